@@ -7,6 +7,25 @@ RETURN set_config('freshet.entry_number', greatest(
     nullif(current_setting('freshet.entry_number', true), '')::bigint + 1,
     (date_part('epoch', clock_timestamp()) * 1000000::double precision)::bigint)::text, true)::bigint;
 
+-- The numbers of a batch's rows follow on from that of its first.
+CREATE OR REPLACE FUNCTION freshet_internal.skip_entry_numbers(last_given bigint) RETURNS bigint
+LANGUAGE sql
+RETURN set_config('freshet.entry_number', last_given::text, true)::bigint;
+
+-- A batch can use up numbers faster than the clock gives them. Unless the clock has stepped back, this waits for it,
+-- so that the next transaction's numbers are higher. pg_sleep could not wait for less than a millisecond.
+CREATE OR REPLACE FUNCTION freshet_internal.await_entry_number(number bigint, given bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    due timestamptz := to_timestamp(number / 1e6::double precision);
+BEGIN
+    WHILE due - clock_timestamp() BETWEEN interval '0' AND given * interval '1 microsecond' LOOP
+        NULL;
+    END LOOP;
+    RETURN number;
+END
+$$;
+
 -- setval leaves lastval() alone, but needs a lock around it. Failing the block releases the lock and keeps the value.
 CREATE OR REPLACE FUNCTION freshet_internal.next_number(sequence regclass) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

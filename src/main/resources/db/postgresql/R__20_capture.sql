@@ -77,9 +77,11 @@ BEGIN
     SELECT l.suspended, c.relation, freshet_internal.was_restored(c) AS restored,
            format('%I.%I', l.table_schema, l.table_name) AS last_name,
            (SELECT relkind FROM pg_class WHERE oid = c.relation) AS kind,
-           EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.entries_oid AND attname = 'part') AS has_members
+           EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.entries_oid AND attname = 'part') AS has_members,
+           m.by_statement
     INTO log
     FROM freshet_catalog.log l JOIN freshet_catalog.log_capture c ON c.log_id = l.id
+    LEFT JOIN freshet_catalog.log_mode m ON m.log_id = l.id
     WHERE l.id = capture_state.log_id;
     table_name := CASE WHEN log.kind IS NULL OR starts_with(log.relation::text, 'freshet_internal.')
                        THEN log.last_name ELSE log.relation::text END;
@@ -111,7 +113,9 @@ BEGIN
                 WHERE i.inhrelid = member AND member <> log.relation) AS attachment
         INTO facts
         FROM pg_class c, LATERAL (
-            SELECT count(*) FILTER (WHERE tgenabled = 'A') AS firing, count(*) FILTER (WHERE tgqual IS NULL) AS truncating,
+            SELECT count(*) FILTER (WHERE tgenabled = CASE WHEN log.by_statement IS NOT TRUE OR tgtype & 32 <> 0 THEN 'A'
+                                                           WHEN tgqual IS NULL THEN 'O' ELSE 'R' END) AS firing,
+                   count(*) FILTER (WHERE tgqual IS NULL) AS truncating,
                    string_agg(concat_ws(':', oid, xmin), ',' ORDER BY oid) AS versions
             FROM pg_trigger WHERE tgrelid = member AND tgfoid = marker) t
         WHERE c.oid = member;
@@ -126,9 +130,15 @@ BEGIN
             fault_code := 'PARTITIONS_CHANGED';
             fault_detail := format('%s is a new child of %s.', member::regclass, table_name);
         -- A new partition has no TRUNCATE trigger yet, so each reader watches its file.
-        ELSIF facts.firing <> (CASE WHEN facts.truncating = 0 AND member <> log.relation AND log.kind = 'p' THEN 3 ELSE 4 END) THEN
+        ELSIF facts.firing <> (CASE WHEN log.by_statement THEN 8
+                                    WHEN facts.truncating = 0 AND member <> log.relation AND log.kind = 'p' THEN 3 ELSE 4 END) THEN
             fault_code := 'CAPTURE_INTERRUPTED';
-            fault_detail := format('A capture trigger on %s was dropped, or is not set to fire always.', member::regclass);
+            fault_detail := format('A capture trigger on %s was dropped, or does not fire as it was set to.', member::regclass);
+        ELSIF freshet_internal.is_mid_statement(log_id) THEN
+            fault_code := 'CAPTURE_INTERRUPTED';
+            fault_detail := format('A statement that writes to %s had not ended, so the table was ahead of its log.', table_name);
+        ELSIF log.by_statement THEN
+            SELECT f.code, f.detail INTO fault_code, fault_detail FROM freshet_internal.statement_fault(log_id) f;
         END IF;
     END LOOP;
     partitions_print := sha256(convert_to(partitions, 'UTF8'));
@@ -161,7 +171,7 @@ BEGIN ATOMIC
         SELECT ARRAY(SELECT (regexp_matches(t.tgqual::text, ':varattno ([0-9]+)', 'g'))[1]::integer) AS numbers
         FROM pg_trigger t
         WHERE t.tgrelid = logged_columns.relation AND t.tgfoid = freshet_internal.trigger_function(logged_columns.log_id)
-            AND t.tgtype & 4 <> 0) condition ON true
+            AND t.tgtype & 5 = 5) condition ON true
     WHERE s.log_id = logged_columns.log_id
     ORDER BY s.slot;
 END;

@@ -33,8 +33,8 @@ BEGIN
 END
 $$;
 
--- The number of the last entry or gap that this transaction wrote to a log, or 0. It is read from the log, so it is
--- right however that log's capture function numbers them.
+-- The number of the last entry or gap that this transaction wrote to a log, or 0. It is for a log that has yet to be
+-- upgraded, whose capture function may number them in another way.
 CREATE OR REPLACE FUNCTION freshet_internal.last_own_entry(log_id bigint) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -49,7 +49,7 @@ $$;
 
 -- Moves a view past everything that this transaction can see. A complete refresh also gives it a clean slate.
 CREATE OR REPLACE FUNCTION freshet_internal.advance_positions(view_id bigint, complete boolean) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     reached freshet_internal.log_position := freshet_internal.current_position();
     log record;
@@ -59,7 +59,9 @@ BEGIN
     FOR log IN
         UPDATE freshet_catalog.log_reader r
         SET horizon = reached.horizon, open = reached.open, xid = reached.xid,
-            seq = freshet_internal.last_own_entry(r.log_id), read_at = now()
+            seq = CASE WHEN EXISTS (SELECT FROM freshet_catalog.log_mode m WHERE m.log_id = r.log_id) THEN reached.seq
+                       ELSE freshet_internal.last_own_entry(r.log_id) END,
+            read_at = now()
         WHERE r.view_id = advance_positions.view_id
         RETURNING r.log_id AS id, (
             SELECT t.oid FROM freshet_catalog.log_capture c JOIN pg_class t ON t.oid = c.relation

@@ -21,7 +21,7 @@ BEGIN
         SELECT ROW(
             row_security_active(c.oid),
             ARRAY(SELECT inhrelid FROM pg_inherits WHERE c.relkind = 'r' AND inhparent = c.oid ORDER BY 1),
-            (SELECT conkey FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'),
+            (SELECT conkey || CASE WHEN condeferrable THEN '{0}'::smallint[] END FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'),
             ARRAY(SELECT ROW(a.attnum, a.attnotnull AND freshet_internal.is_validated(c.oid, a.attnum),
                              CASE WHEN a.attgenerated <> '' THEN (
                              SELECT adbin::text FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END)
@@ -155,6 +155,10 @@ BEGIN
            CASE WHEN d.kind LIKE 'function%' AND freshet_internal.replaced_since_inlined(d.object) THEN ''
                 ELSE f.meaning END, f.spelling
     FROM freshet_internal.dependencies_of(definition) d, freshet_internal.fingerprint(d.kind, d.object, d.parts) f;
+    DELETE FROM freshet_catalog.compiled_size s WHERE s.view_id = record_dependencies.view_id;
+    INSERT INTO freshet_catalog.compiled_size
+    SELECT d.view_id, t.oid, t.reltuples FROM freshet_catalog.view_dependency d JOIN pg_catalog.pg_class t ON t.oid = d.object
+    WHERE d.view_id = record_dependencies.view_id AND d.kind = 'table';
     CALL freshet_internal.record_names(view_id, definition, current_schemas(false));
     CALL freshet_internal.record_time_zones(view_id);
     RETURN unchanged;

@@ -1,6 +1,7 @@
 -- What rules out a fast refresh, and how every refresh begins and ends.
 
 -- Why a view's program cannot refresh it fast, the main cause first. A mere rename leaves the view's rows right.
+-- view_version has to take in whatever this reads.
 CREATE OR REPLACE FUNCTION freshet_internal.view_obstacles(view_id bigint) RETURNS TABLE (code text, detail text, only_renamed boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -35,6 +36,11 @@ BEGIN
         AND EXISTS (SELECT FROM pg_class WHERE oid = logged.relation);
 
     RETURN QUERY SELECT o.code, o.detail, false FROM freshet_internal.log_obstacles(state.view_id) o;
+    RETURN QUERY
+    SELECT 'DEFINITION_CHANGED', 'An earlier release compiled the view, and cannot read its logs as they now are.', false
+    FROM freshet_catalog.materialized_view v JOIN freshet_catalog.program p ON p.id = v.program_id
+    WHERE v.id = state.view_id AND p.generator = 1 AND EXISTS (
+        SELECT FROM freshet_catalog.log_reader r JOIN freshet_catalog.log_mode USING (log_id) WHERE r.view_id = v.id);
     IF state.obstacle_code IS NOT NULL THEN
         RETURN QUERY SELECT state.obstacle_code, state.obstacle_detail, false;
     END IF;
@@ -86,7 +92,9 @@ BEGIN
         RETURN 'NEEDS_COMPLETE';
     ELSIF brief AND freshet_internal.has_pending(view_id) THEN
         RETURN 'STALE';
-    ELSIF EXISTS (SELECT FROM freshet_internal.view_obstacles(view_id) o WHERE NOT o.only_renamed) THEN
+    ELSIF NOT freshet_internal.is_as_last_checked(view_id)
+        AND EXISTS (SELECT FROM freshet_internal.view_obstacles(view_id) o WHERE NOT o.only_renamed)
+    THEN
         RETURN 'NEEDS_COMPLETE';
     END IF;
     RETURN CASE WHEN NOT brief AND (compiled.outdated OR freshet_internal.has_pending(view_id)) THEN 'STALE'
@@ -119,7 +127,7 @@ BEGIN
 END
 $$;
 
--- The three calls that a view's routine makes.
+-- How a view's routine begins.
 CREATE OR REPLACE FUNCTION freshet_internal.claim_view(view_id bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -127,23 +135,23 @@ BEGIN
     IF NOT FOUND THEN
         RAISE EXCEPTION 'view % does not exist', view_id USING ERRCODE = 'undefined_table';
     END IF;
-    PERFORM freshet_internal.watch_reads(view_id);
+    IF EXISTS (SELECT FROM freshet_catalog.view_dependency d WHERE d.view_id = claim_view.view_id AND starts_with(d.kind, 'function')) THEN
+        PERFORM freshet_internal.watch_reads(view_id);
+    ELSIF current_setting('freshet.locked_before', true) <> '' THEN
+        PERFORM set_config('freshet.locked_before', '', true);
+    END IF;
 END
 $$;
 
-CREATE OR REPLACE FUNCTION freshet_internal.fast_obstacles(view_id bigint) RETURNS TABLE (code text, detail text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN QUERY SELECT o.code, o.detail FROM freshet_internal.view_obstacles(view_id) o;
-END
-$$;
-
+-- How it ends.
 CREATE OR REPLACE FUNCTION freshet_internal.finish_refresh(view_id bigint, complete boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     change text;
 BEGIN
-    PERFORM freshet_internal.note_hidden_reads(view_id);
+    IF current_setting('freshet.locked_before', true) <> '' THEN
+        PERFORM freshet_internal.note_hidden_reads(view_id);
+    END IF;
     PERFORM freshet_internal.advance_positions(view_id, complete);
     IF NOT complete THEN
         UPDATE freshet_catalog.view_state s SET refreshed_at = freshet_internal.moment() WHERE s.view_id = finish_refresh.view_id;

@@ -79,56 +79,6 @@ BEGIN
 END
 $$;
 
--- From the statistics, scaled to the table's present size. One that has none is taken to hold 100 rows a page.
-CREATE OR REPLACE FUNCTION freshet_internal.estimated_rows(relation oid) RETURNS double precision
-LANGUAGE plpgsql STABLE SET plan_cache_mode = auto AS $$
-BEGIN
-    RETURN (
-        SELECT sum(pg_relation_size(c.oid) / current_setting('block_size')::integer
-                   * CASE WHEN c.reltuples > 0 AND c.relpages > 0 THEN c.reltuples / c.relpages ELSE 100 END)
-        FROM pg_class c
-        WHERE c.oid = ANY (CASE WHEN (SELECT relhassubclass FROM pg_class WHERE oid = relation)
-                                THEN freshet_internal.table_tree(relation) ELSE ARRAY[relation] END));
-END
-$$;
-
--- A change to a share of any table's rows is taken to touch that share of the view's work.
-CREATE OR REPLACE FUNCTION freshet_internal.choose_method(
-    requested text, obstacle text, break_even double precision DEFAULT 0,
-    tables oid[] DEFAULT '{}', pending bigint[] DEFAULT '{}', OUT method text, OUT reason text)
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    few_rows CONSTANT integer := 1000;
-    table_rows double precision;
-    all_rows double precision := 0;
-    changes bigint := 0;
-    share double precision := 0;
-BEGIN
-    IF requested IN ('FAST', 'COMPLETE') THEN
-        method := requested;
-        reason := requested || ' was asked for.';
-        RETURN;
-    ELSIF obstacle IS NOT NULL THEN
-        method := 'COMPLETE';
-        reason := 'A fast refresh is not possible: ' || obstacle;
-        RETURN;
-    END IF;
-    FOR i IN 1 .. cardinality(tables) LOOP
-        table_rows := greatest(freshet_internal.estimated_rows(tables[i]), 1);
-        all_rows := all_rows + table_rows;
-        changes := changes + pending[i];
-        share := least(share + pending[i] / table_rows, 1);
-    END LOOP;
-    method := CASE WHEN share > break_even AND all_rows + changes > few_rows THEN 'COMPLETE' ELSE 'FAST' END;
-    reason := CASE
-        WHEN changes = 0 THEN 'No change is pending.'
-        WHEN method = 'FAST' AND share > break_even THEN
-            format('%s pending changes to small tables are cheap to apply.', changes)
-        ELSE format('%s pending changes touch about %s%% of the rows; a fast refresh is the cheaper up to %s%%.',
-                    changes, trim_scale(round((100 * share)::numeric, 3)), round(100 * break_even)) END;
-END
-$$;
-
 -- For columns that GROUP BY cannot take, and a scalar subquery's one row. PostgreSQL has its own only from 16.
 CREATE OR REPLACE FUNCTION freshet_internal.first_of(anyelement, anyelement) RETURNS anyelement
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS 'SELECT $1';
@@ -149,7 +99,7 @@ DECLARE
     statement text;
 BEGIN
     EXECUTE format('DROP VIEW IF EXISTS %1$sstages_fast, %1$sstages_complete', prefix);
-    EXECUTE format('DROP FUNCTION IF EXISTS %1$srefresh, %1$srefresh_with_plans, %1$srefresh_in_stages,'
+    EXECUTE format('DROP FUNCTION IF EXISTS %1$srefresh, %1$srefresh_with_plans, %1$srefresh_in_stages, %1$srefresh_in_locale,'
         ' %1$srefresh_reads, %1$srefresh_writes, %1$sovertaken', prefix);
     FOR statement IN
         SELECT format('DROP %s freshet_internal.%I', CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TYPE' END, relname)

@@ -2,6 +2,7 @@
 --
 --   refresh             runs every step in turn. That is right wherever its statements share a snapshot.
 --   refresh_with_plans  also records each step's plan.
+--   refresh_in_locale   is for a caller whose locale is not the view's. Setting that reads files, which the others are spared.
 --   refresh_in_stages   is for a caller at READ COMMITTED, where each statement of a function has its own snapshot.
 --
 -- A step's effect says what becomes of its result:
@@ -40,7 +41,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     SELECT coalesce(string_agg(concat_ws(E'\n',
         format('  -- %s. %s', s.number, s.purpose),
         '  IF ' || condition || ' THEN',
-        format('    outcome$ := freshet_internal.begin_step(outcome$, %s, %s);', view_id, s.number),
+        format('    IF traced$ THEN outcome$ := freshet_internal.begin_step(outcome$, %s, %s); END IF;', view_id, s.number),
         CASE WHEN with_plans AND s.effect NOT IN ('calls', 'runs') THEN format(
 '    FOR line$ IN EXPLAIN %s
     LOOP
@@ -67,7 +68,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
             WHEN 'compares' THEN format(E'    %s\n    INTO rows$;', s.sql)
             ELSE format(E'    %s%s;\n    GET DIAGNOSTICS rows$ = ROW_COUNT;', s.sql,
                 E'\n    INTO ' || CASE s.effect WHEN 'calls' THEN 'line$' ELSE s.target END) END,
-        '    outcome$ := freshet_internal.end_step(outcome$, rows$);',
+        '    IF traced$ THEN outcome$ := freshet_internal.end_step(outcome$, rows$); END IF;',
         CASE WHEN condition IS NOT NULL THEN '  END IF;' END), E'\n\n' ORDER BY s.number) || E'\n\n', '')
     FROM unnest(steps) s,
         nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition
@@ -95,7 +96,8 @@ RETURN format(
 CREATE OR REPLACE FUNCTION freshet_internal.with_common(variables freshet_internal.variable[]) RETURNS freshet_internal.variable[]
 LANGUAGE sql IMMUTABLE
 RETURN ARRAY[('outcome$', 'freshet_internal.refresh_outcome', 'NULL'), ('rows$', 'bigint', 'NULL'), ('line$', 'text', 'NULL'),
-    ('refusal$', 'text', 'NULL'), ('unfilled$', 'text', 'NULL')]::freshet_internal.variable[] || variables;
+    ('refusal$', 'text', 'NULL'), ('unfilled$', 'text', 'NULL'), ('traced$', 'boolean', 'true'),
+    ('checked$', 'boolean', 'false')]::freshet_internal.variable[] || variables;
 
 -- The declarations of some variables, and of the rows that some steps hold.
 CREATE OR REPLACE FUNCTION freshet_internal.declarations(
@@ -123,6 +125,11 @@ LANGUAGE sql IMMUTABLE
 RETURN settings || ' SET lc_monetary FROM CURRENT SET lc_numeric FROM CURRENT SET lc_time FROM CURRENT'
     || ' SET default_text_search_config FROM CURRENT SET timezone_abbreviations FROM CURRENT';
 
+CREATE OR REPLACE FUNCTION freshet_internal.locale() RETURNS text
+LANGUAGE sql STABLE
+RETURN concat_ws(' ', current_setting('lc_monetary'), current_setting('lc_numeric'), current_setting('lc_time'),
+                 current_setting('default_text_search_config'), current_setting('timezone_abbreviations'));
+
 -- The code returns true if it finds a row that has crossed a boundary of the clock since as_of$.
 CREATE OR REPLACE PROCEDURE freshet_internal.create_clock_check(view_id bigint, settings text, code text)
 LANGUAGE plpgsql AS $procedure$
@@ -134,21 +141,28 @@ BEGIN
 END
 $procedure$;
 
--- A routine reports a failure as its outcome, with its work undone.
+-- A routine reports a failure as its outcome, with its work undone. A commit keeps no run, so its steps are not traced.
+-- It asks for FAST_AS_CHECKED if it has already found the view as it was last checked.
 CREATE OR REPLACE PROCEDURE freshet_internal.create_routine(
     view_id bigint, part text, settings text, declarations text, code text, consumed text[])
 LANGUAGE plpgsql AS $procedure$
 BEGIN
     CALL freshet_internal.create_function(view_id, part,
         '(requested$ text, explaining$ boolean, at_commit$ boolean DEFAULT false) RETURNS freshet_internal.refresh_outcome '
-        || freshet_internal.with_locale(settings)
+        || CASE part WHEN 'refresh' THEN settings ELSE freshet_internal.with_locale(settings) END
         -- Steps change these. Naming them here makes PostgreSQL put the caller's own back afterwards.
-        || ' SET plan_cache_mode = auto SET enable_seqscan = on SET enable_mergejoin = on SET application_name = freshet'
+        || ' SET plan_cache_mode = auto SET enable_seqscan = on SET enable_mergejoin = on'
+        || format(' SET application_name = ''freshet view %s''', view_id)
         || ' SET jit = off SET parallel_setup_cost = 30000 SET join_collapse_limit = 20 SET from_collapse_limit = 20'
         -- At the default, the planner hashes a whole table to join it with a change a twentieth of its size.
         || ' SET cpu_tuple_cost = 0.03',
         format(
 '%sBEGIN
+traced$ := NOT at_commit$;
+IF requested$ = ''FAST_AS_CHECKED'' THEN
+  checked$ := true;
+  requested$ := ''FAST'';
+END IF;
 BEGIN
 %sEXCEPTION WHEN OTHERS OR query_canceled THEN
   GET STACKED DIAGNOSTICS line$ = PG_EXCEPTION_DETAIL;
@@ -183,14 +197,22 @@ BEGIN
             freshet_internal.declarations(view_id, variables, fast),
             concat(
                 CASE WHEN NOT with_plans THEN format(
-                    E'  IF explaining$ THEN\n    RETURN freshet_internal.view_%s_refresh_with_plans(requested$, true);\n  END IF;\n\n',
-                    view_id) END,
+'  IF explaining$ THEN
+    RETURN freshet_internal.view_%1$s_refresh_with_plans(requested$, true);
+  ELSIF freshet_internal.locale() <> %2$L THEN
+    RETURN freshet_internal.view_%1$s_refresh_in_locale(requested$, at_commit$);
+  END IF;
+
+', view_id, freshet_internal.locale()) END,
                 freshet_internal.code_of(view_id, opening, NULL, with_plans),
                 freshet_internal.code_of(view_id, fast, 'FAST', with_plans),
                 CASE WHEN cardinality(stages) = 0 THEN filling ELSE freshet_internal.attempt_code(filling) END,
                 freshet_internal.code_of(view_id, closing, NULL, with_plans)),
             consumed);
     END LOOP;
+    CALL freshet_internal.create_function(view_id, 'refresh_in_locale',
+        '(requested$ text, at_commit$ boolean) RETURNS freshet_internal.refresh_outcome' || freshet_internal.with_locale(''),
+        format('BEGIN RETURN freshet_internal.view_%s_refresh(requested$, false, at_commit$); END', view_id));
     IF cardinality(stages) > 0 THEN
         CALL freshet_internal.create_stages(view_id, variables, opening || fast, stages);
         CALL freshet_internal.create_complete_rule(view_id, complete);

@@ -17,17 +17,30 @@ $$;
 -- needs the turn in order to commit, so nobody may hold the turn while waiting for that table.
 CREATE OR REPLACE FUNCTION freshet_internal.lock_views(view_ids bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM freshet_internal.take_turns(view_ids, false);
+END
+$$;
+
+-- The same. Before the turns, it can find which of the views are as they were last checked, and gives those.
+CREATE OR REPLACE FUNCTION freshet_internal.take_turns(view_ids bigint[], checking boolean, OUT checked bigint[])
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    ordered bigint[] := ARRAY(SELECT DISTINCT unnest(view_ids) ORDER BY 1);
     view_id bigint;
 BEGIN
-    FOREACH view_id IN ARRAY ordered LOOP
+    IF cardinality(view_ids) > 1 THEN
+        view_ids := ARRAY(SELECT DISTINCT unnest(view_ids) ORDER BY 1);
+    END IF;
+    FOREACH view_id IN ARRAY view_ids LOOP
         IF to_regclass(format('freshet_internal.view_%s_query', view_id)) IS NOT NULL THEN
             EXECUTE format('LOCK TABLE freshet_internal.view_%s_query IN ACCESS SHARE MODE', view_id);
             PERFORM freshet_internal.lock_function_sources(view_id);
+            IF checking AND freshet_internal.is_as_last_checked(view_id) THEN
+                checked := checked || view_id;
+            END IF;
         END IF;
     END LOOP;
-    FOREACH view_id IN ARRAY ordered LOOP
+    FOREACH view_id IN ARRAY view_ids LOOP
         EXECUTE format('LOCK TABLE freshet_internal.view_%s_turn IN EXCLUSIVE MODE', view_id);
     END LOOP;
 END
@@ -85,7 +98,9 @@ BEGIN
         RETURN outcome;
     END IF;
     -- A routine that runs in stages finishes the refresh before its steps read anything.
-    PERFORM freshet_internal.note_hidden_reads(view_id);
+    IF current_setting('freshet.locked_before', true) <> '' THEN
+        PERFORM freshet_internal.note_hidden_reads(view_id);
+    END IF;
     RETURN freshet_internal.check_constraints(outcome, view_id);
 END
 $$;

@@ -65,9 +65,17 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION freshet_internal.maintain_view(view_id bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM freshet_internal.maintain_view(view_id, false);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION freshet_internal.maintain_view(view_id bigint, checked boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    outcome freshet_internal.refresh_outcome := freshet_internal.run_program(view_id, 'FAST', true);
+    outcome freshet_internal.refresh_outcome :=
+        freshet_internal.run_program(view_id, CASE WHEN checked THEN 'FAST_AS_CHECKED' ELSE 'FAST' END, true);
 BEGIN
     IF outcome.error_code IS NOT NULL AND freshet_internal.is_recovered(view_id) THEN
         outcome := freshet_internal.run_program(view_id, 'COMPLETE', false);
@@ -91,36 +99,51 @@ BEGIN
 END
 $$;
 
--- On a log, once for each ON COMMIT view that reads it.
-CREATE OR REPLACE FUNCTION freshet_internal.mark_due() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
-DECLARE
-    marked bigint := TG_ARGV[0];
+-- Has the commit bring a view up to date. Its callers have a safe search path.
+CREATE OR REPLACE FUNCTION freshet_internal.mark_view_due(marked bigint) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
-    IF EXISTS (SELECT FROM freshet_internal.commit_due d WHERE d.xid = pg_current_xact_id() AND d.view_id = marked) THEN
-        RETURN NULL;
-    END IF;
     -- After SET CONSTRAINTS ALL IMMEDIATE it would fire now, in the middle of the writer's statement.
     SET CONSTRAINTS freshet_internal.maintain_views DEFERRED;
     IF current_setting('session_replication_role') <> 'replica' THEN
-        INSERT INTO freshet_internal.commit_due (view_id) VALUES (marked);
+        INSERT INTO freshet_internal.commit_due (view_id) VALUES (marked) ON CONFLICT DO NOTHING;
     ELSIF current_setting('freshet.cannot_defer', true) IS DISTINCT FROM 'on' THEN
         -- A subscription that acts as each table's owner may defer no trigger, so the service catches up instead.
         BEGIN
-            INSERT INTO freshet_internal.commit_due (view_id) VALUES (marked);
+            INSERT INTO freshet_internal.commit_due (view_id) VALUES (marked) ON CONFLICT DO NOTHING;
         EXCEPTION WHEN insufficient_privilege THEN
             PERFORM set_config('freshet.cannot_defer', 'on', true);
         END;
     END IF;
+END
+$$;
+
+-- On a log, once for each ON COMMIT view that reads it.
+CREATE OR REPLACE FUNCTION freshet_internal.mark_due() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM freshet_internal.commit_due d WHERE d.xid = pg_current_xact_id() AND d.view_id = TG_ARGV[0]::bigint) THEN
+        RETURN NULL;
+    -- Capture inserts no entry for a write that changes nothing, and for a gap. Release 0.1.0 armed with one argument.
+    ELSIF TG_NARGS > 1 THEN
+        IF NOT EXISTS (TABLE entries) AND NOT EXISTS (
+            SELECT FROM freshet_internal.log_gap g WHERE g.log_id = TG_ARGV[1]::bigint AND g.xid = pg_current_xact_id())
+        THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+    PERFORM freshet_internal.mark_view_due(TG_ARGV[0]::bigint);
     RETURN NULL;
 END
 $$;
 
 CREATE OR REPLACE FUNCTION freshet_internal.maintain_views() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     due bigint[];
     in_order bigint[];
+    checked bigint[];
     next_view bigint;
 BEGIN
     -- A transaction that went read-only after its writes leaves the view to the service, unless it has rules to enforce.
@@ -150,11 +173,11 @@ BEGIN
             WHERE (SELECT s.on_commit FROM freshet_catalog.view_state s WHERE s.view_id = v.id)
                 AND to_regclass(format('freshet_internal.view_%s_turn', v.id)) IS NOT NULL)
         SELECT ARRAY(SELECT id FROM affected GROUP BY id ORDER BY max(depth), id) INTO in_order;
-        PERFORM freshet_internal.lock_views(in_order);
+        checked := freshet_internal.take_turns(in_order, true);
         FOREACH next_view IN ARRAY in_order LOOP
             DELETE FROM freshet_internal.commit_due d WHERE d.xid = NEW.xid AND d.view_id = next_view;
             IF FOUND THEN
-                PERFORM freshet_internal.maintain_view(next_view);
+                PERFORM freshet_internal.maintain_view(next_view, coalesce(next_view = ANY (checked), false));
             END IF;
         END LOOP;
     END LOOP;

@@ -50,11 +50,19 @@ DECLARE
 BEGIN
     SELECT v.refresh_method, v.maintenance, v.program_id INTO STRICT view FROM freshet_catalog.materialized_view v WHERE v.id = view_id;
     method := coalesce(method, view.refresh_method);
+    -- In the middle of a statement that writes to one of its tables, only the query itself gives the view's rows. The
+    -- statement's entries come afterwards, so every refresh up to the commit's has to be complete as well.
+    IF EXISTS (SELECT FROM freshet_catalog.log_reader r
+               WHERE r.view_id = refresh_on_call.view_id AND freshet_internal.is_mid_statement(r.log_id))
+    THEN
+        PERFORM set_config('freshet.unsettled_' || view_id, 'on', true), freshet_internal.mark_view_due(view_id);
+    END IF;
     IF view.maintenance = 'PLAIN' THEN
         outcome := freshet_internal.refresh_nothing(method, false);
     ELSE
         outcome := freshet_internal.run_program(
-            view_id, CASE WHEN view.program_id < 0 AND freshet_internal.is_recovered(view_id) THEN 'COMPLETE' ELSE method END, false);
+            view_id, CASE WHEN view.program_id < 0 AND freshet_internal.is_recovered(view_id)
+                               OR current_setting('freshet.unsettled_' || view_id, true) = 'on' THEN 'COMPLETE' ELSE method END, false);
     END IF;
     IF outcome.error_state IS NOT NULL THEN
         -- A DROP … CASCADE or a suspension has taken the view's query, and only the service can bind it again.

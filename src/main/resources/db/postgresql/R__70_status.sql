@@ -4,8 +4,8 @@
 CREATE OR REPLACE FUNCTION freshet_internal.backlog(log_id bigint, view_id bigint, OUT entries bigint, OUT oldest timestamptz)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE 'SELECT count(*), min(logged_at)'
-        || CASE WHEN view_id IS NULL THEN ' FROM freshet_internal.log_' || log_id ELSE freshet_internal.from_pending(log_id) END
+    EXECUTE format('SELECT coalesce(sum(%s), 0), min(logged_at)', freshet_internal.entry_count(log_id))
+        || CASE WHEN view_id IS NULL THEN ' FROM freshet_internal.log_' || log_id || ' e' ELSE freshet_internal.from_pending(log_id) END
     INTO entries, oldest
     USING CASE WHEN view_id IS NOT NULL THEN freshet_internal.position_of(view_id, log_id) END;
 -- The log has been dropped since the reader's snapshot was taken.

@@ -126,7 +126,7 @@ $$;
 CREATE OR REPLACE PROCEDURE freshet_internal.remove_capture(log_id bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 BEGIN
-    EXECUTE format('DROP FUNCTION IF EXISTS %1$s_trigger, %1$s_capture CASCADE; DROP TYPE IF EXISTS %1$s_image; TRUNCATE %1$s',
+    EXECUTE format('DROP FUNCTION IF EXISTS %1$s_trigger, %1$s_capture CASCADE; TRUNCATE %1$s',
                    'freshet_internal.log_' || log_id);
     DELETE FROM freshet_internal.log_gap g WHERE g.log_id = remove_capture.log_id;
 END
@@ -145,7 +145,7 @@ BEGIN
         CONTINUE WHEN EXISTS (SELECT FROM freshet_catalog.log_reader WHERE log_id = log.id)
             OR EXISTS (SELECT FROM freshet_internal.views_over(log.oracle_view));
         CALL freshet_internal.remove_capture(log.id);
-        EXECUTE format('DROP TABLE freshet_internal.log_%s CASCADE', log.id);
+        EXECUTE format('DROP TABLE %1$s CASCADE; DROP TYPE IF EXISTS %1$s_image', 'freshet_internal.log_' || log.id);
         DELETE FROM freshet_catalog.log l WHERE l.id = log.id;
     END LOOP;
 END

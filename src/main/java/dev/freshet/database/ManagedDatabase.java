@@ -33,6 +33,7 @@ public final class ManagedDatabase {
     private final Admission admission;
     private final Engine engine;
     private final Repositories repositories;
+    private final PlainSql plainSql;
     private final Transactions transactions;
     private final PatientDdl ddl;
     private final FirstUse migration;
@@ -55,6 +56,7 @@ public final class ManagedDatabase {
                 settings.pool().timeout().plus(settings.ddl().patience()));
         engine = vendor.engine(pool);
         repositories = new Repositories(pool, vendor.catalogDialect());
+        plainSql = new PlainSql(pool, vendor.catalogDialect().getArraySupport().isSupported());
         transactions = new Transactions(pool, engine.session());
         ddl = new PatientDdl(transactions, engine.session(), admission, settings.ddl());
         migration = new FirstUse(engine.session()::migrate);
@@ -94,6 +96,11 @@ public final class ManagedDatabase {
     public <R> R repository(Class<R> type) {
         ensureUsable();
         return repositories.get(type);
+    }
+
+    public PlainSql plainSql() {
+        ensureUsable();
+        return plainSql;
     }
 
     /** At READ COMMITTED. */

@@ -85,13 +85,16 @@ public interface LogEngine {
         throw new UnsupportedOperationException("This vendor has no table inheritance");
     }
 
-    /** The logs whose table has gained or lost a member that {@link #tendMembers} has yet to see to. */
+    /** The logs whose table has changed in a way that {@link #tend} has yet to see to. */
     default List<Long> untended() {
         return List.of();
     }
 
-    /** Gives new partitions the trigger that they do not inherit, and takes former children's off. Readers keep trust. */
-    default void tendMembers(long logId) {}
+    /**
+     * Gives new partitions the trigger that they do not inherit, takes former children's off, and captures the table in
+     * the way that now suits it. Readers keep their trust, unless a write may have been missed.
+     */
+    default void tend(LogLayout log) {}
 
     /**
      * Makes a table's log record even the updates that change no logged column. True if it passed over them until now,

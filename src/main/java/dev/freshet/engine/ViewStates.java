@@ -34,6 +34,11 @@ public interface ViewStates {
     /** Looks for changes to the server that no refresh has the time to look for, such as new time zone data. */
     default void checkEnvironment() {}
 
+    /** The views whose joins were ordered for tables that have since grown much larger. */
+    default List<Long> outgrown() {
+        return List.of();
+    }
+
     void suspend(long viewId, long logId);
 
     /** Ends a log's suspension, and gives the views that now wait for no other. */

@@ -37,9 +37,9 @@ final class CaptureRepair {
         }
     }
 
-    /** Claims a log, and sees to the tables that have joined or left its table. */
+    /** Claims a log, and sees to what has become of its table. */
     static void tend(LogCatalog catalog, long logId) {
-        catalog.change(logId, log -> catalog.engine().tendMembers(logId));
+        catalog.change(logId, log -> catalog.layout(log).ifPresent(catalog.engine()::tend));
     }
 
     static void rebuild(LogCatalog catalog, LogLayout log, LogEngine.Fault reason) {

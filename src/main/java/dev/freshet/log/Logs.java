@@ -92,6 +92,7 @@ public final class Logs {
 
     /** Gets these tables' logs capturing again, ahead of a complete refresh. It takes no lock where all is well. */
     public void repair(Collection<Long> tableIds) {
+        upgrade(tableIds);
         for (long logId : logsOn(tableIds)) {
             if (catalog.engine().fault(logId).isPresent()) {
                 catalog.change(logId, log -> CaptureRepair.mend(catalog, log));
@@ -194,6 +195,17 @@ public final class Logs {
     /** The logs whose capture an earlier release installed. */
     public List<Long> outdated() {
         return catalog.engine().outdated();
+    }
+
+    /** Upgrades these tables' logs now, since this release's programs cannot read an earlier one's. */
+    public void upgrade(Collection<Long> tableIds) {
+        List<Long> outdated = outdated();
+        for (long logId : logsOn(tableIds)) {
+            if (outdated.contains(logId)) {
+                beginUpgrade(logId);
+                finishUpgrade(logId);
+            }
+        }
     }
 
     public void beginUpgrade(long logId) {

@@ -165,13 +165,13 @@ public final class ActiveRun {
     }
 
     private Run saveOrGiveUp(Run next) {
-        if (!rows().lockIfOwned(next.savedId(), next.instanceId())) {
+        if (!new RunWrites(database.plainSql()).updateIfOwned(next)) {
             throw new FreshetException(rows().findById(next.savedId())
                     .flatMap(stored -> stored.whyLostTo(next.instanceId()))
                     .orElseGet(() -> Problem.of(
                             ErrorCode.REFRESH_INTERRUPTED, "The run's record was lost.", "Ask for it again.")));
         }
-        return rows().save(next);
+        return next;
     }
 
     private RunRows rows() {

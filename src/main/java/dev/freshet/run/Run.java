@@ -109,6 +109,11 @@ public record Run(
                 Result.of(new Outcome(null, null, null, 0, 0, 0, List.of(), null), null, null));
     }
 
+    Run saved(long newId) {
+        return new Run(
+                newId, viewId, viewName, kind, requestedMethod, requestedBy, submission, instanceId, status, startedAt, result);
+    }
+
     Run queuedFor(UUID instance) {
         return moved(instance, Status.QUEUED, submission.queuedAt(), result);
     }

@@ -55,7 +55,7 @@ public class Runs {
                 for (RunRequest.Target target : request.targets()) {
                     Run run = Run.submitted(target, request.kind(), submission, heartbeat.instance(), status);
                     entered.add(
-                            enter(database, database.repository(RunRows.class).save(run)));
+                            enter(database, new RunWrites(database.plainSql()).insert(run)));
                 }
             });
             return List.copyOf(entered);

@@ -8,6 +8,7 @@ import java.util.Optional;
  *
  * @param id the database's own identity for it, which a rename keeps
  * @param primaryKey empty where there is none
+ * @param keyAlwaysHolds whether no statement can end with two rows that share a primary key, as one can if that is deferrable
  * @param inherited whether other tables inherit from it, partitions apart
  * @param rowSecurity whether a policy filters what Freshet's role reads from it
  */
@@ -17,6 +18,7 @@ public record Table(
         Kind kind,
         List<TableColumn> columns,
         List<TableColumn> primaryKey,
+        boolean keyAlwaysHolds,
         boolean inherited,
         boolean rowSecurity,
         long estimatedRows) {

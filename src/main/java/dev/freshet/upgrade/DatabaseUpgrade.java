@@ -64,6 +64,8 @@ final class DatabaseUpgrade {
             begun.forEach(id -> attempt("the upgrade of log " + id, () -> logs.finishUpgrade(id)));
             views.outdated().forEach(id -> attempt("the upgrade of view " + id, () -> compile(views, id)));
             views.awaitingRebuild().forEach(id -> attemptRebuild(views, id));
+            views.outgrown()
+                    .forEach(id -> attempt("the new join order of view " + id, () -> catalog.reconciler().reconcile(id)));
         } catch (FreshetException refusal) {
             if (!refused) {
                 LOG.error("The database {} is not managed: {}", database, refusal.getMessage());

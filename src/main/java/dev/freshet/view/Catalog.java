@@ -93,7 +93,7 @@ public final class Catalog {
     /** From memory where it is unchanged, since reading a view whole is much of a short refresh. Not in a transaction. */
     public StoredView recentView(String reference) {
         return idOf(reference)
-                .flatMap(id -> rows().stampOf(id).map(stamp -> recent.get(new Edition(id, stamp))))
+                .flatMap(id -> stampOf(id).map(stamp -> recent.get(new Edition(id, stamp))))
                 .orElseThrow(() -> notFound(reference));
     }
 
@@ -141,7 +141,15 @@ public final class Catalog {
 
     /** Whether the view is still as it was when it was read. */
     public boolean isCurrent(StoredView view) {
-        return rows().versionOf(view.id()).equals(Optional.of(view.version()));
+        return database.plainSql()
+                .text("SELECT version FROM freshet_catalog.materialized_view WHERE id = ?", view.id())
+                .equals(Optional.of(Integer.toString(view.version())));
+    }
+
+    /** Changes whenever the view does. The version alone could come round again after a restore. */
+    private Optional<String> stampOf(long id) {
+        return database.plainSql()
+                .text("SELECT concat(version, ' ', program_id, ' ', created_at) FROM freshet_catalog.materialized_view WHERE id = ?", id);
     }
 
     private Optional<Long> idOf(String reference) {

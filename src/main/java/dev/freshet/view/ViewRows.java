@@ -16,11 +16,6 @@ interface ViewRows extends Repository<StoredView, Long> {
     @Query("SELECT version FROM freshet_catalog.materialized_view WHERE id = :id")
     Optional<Integer> versionOf(long id);
 
-    /** Changes whenever the view does. The version alone could come round again after a restore. */
-    @Query(
-            "SELECT concat(version, ' ', program_id, ' ', created_at) FROM freshet_catalog.materialized_view WHERE id = :id")
-    Optional<String> stampOf(long id);
-
     @Query("""
             SELECT id FROM freshet_catalog.materialized_view WHERE id NOT IN (SELECT view_id FROM freshet_catalog.view_draft)
             ORDER BY id LIMIT :limit OFFSET :offset""")

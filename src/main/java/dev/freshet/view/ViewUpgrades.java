@@ -11,6 +11,11 @@ public record ViewUpgrades(Catalog catalog) {
         return rows().compiledBefore(Generator.VERSION);
     }
 
+    /** The views whose joins were ordered for much smaller tables. Compiling one again keeps its rows. */
+    public List<Long> outgrown() {
+        return catalog.database().inTransaction(catalog.engine().states()::outgrown);
+    }
+
     /** Until such a view is compiled again, nothing says whether its old program left the right rows. */
     boolean isOutdated(StoredView view) {
         return rows().wasWrittenBefore(view.programId(), Generator.VERSION);

@@ -31,7 +31,7 @@ final class Sample {
                 .toList();
         List<TableColumn> key = described.stream().filter(TableColumn::notNull).toList();
         Table table = new Table(
-                ++tables, new QualifiedName("shop", name), Table.Kind.TABLE, described, key, false, false, rows);
+                ++tables, new QualifiedName("shop", name), Table.Kind.TABLE, described, key, false, false, false, rows);
         return new Plan.Scan(
                 table,
                 false,

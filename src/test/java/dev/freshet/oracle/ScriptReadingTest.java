@@ -445,6 +445,6 @@ class ScriptReadingTest {
                                         true,
                                         true),
                                 false))));
-        return new Table(1, name, Table.Kind.TABLE, columns, columns.subList(0, 1), false, false, 0);
+        return new Table(1, name, Table.Kind.TABLE, columns, columns.subList(0, 1), false, false, false, 0);
     }
 }

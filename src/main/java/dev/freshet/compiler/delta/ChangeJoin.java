@@ -45,7 +45,11 @@ record ChangeJoin(Changes changes, Rows rows, RequiredColumns required, Dialect 
     private Change pair(List<Stage> earlier, Change left, Stage stage, List<Column> columns) {
         Change right = changes.held(stage.input());
         List<Select> terms = new ArrayList<>(left.isNone() ? List.of() : withFormerRows(left, right, stage));
-        if (!right.isNone()) {
+        Optional<LeftJoinChain> chain =
+                earlier.size() == 1 ? LeftJoinChain.of(earlier.get(0).input(), stage.pairing()) : Optional.empty();
+        if (!right.isNone() && chain.isPresent()) {
+            terms.add(through(chain.get(), right, stage));
+        } else if (!right.isNone()) {
             Select current = rows.joined(
                     earlier.stream().map(Stage::input).toList(),
                     earlier.stream().flatMap(done -> done.conditions().stream()).toList());
@@ -69,7 +73,9 @@ record ChangeJoin(Changes changes, Rows rows, RequiredColumns required, Dialect 
         Optional<Select> found = KeyLookup.of(stage)
                 .flatMap(lookup -> lookup.referredToBy(left, rows, dialect, required.of(lookup.scan())));
         if (found.isEmpty()) {
-            Select current = left.rows().where(left.guard()).join(rows.of(stage.input()));
+            Select current = LeftJoinChain.of(stage.input(), stage.pairing())
+                    .map(chain -> through(chain, left, stage))
+                    .orElseGet(() -> left.rows().where(left.guard()).join(rows.of(stage.input())));
             return Plans.concat(
                     List.of(current),
                     undone.stream().map(former -> product(left, former)).toList());
@@ -82,6 +88,10 @@ record ChangeJoin(Changes changes, Rows rows, RequiredColumns required, Dialect 
                 "Look up the rows of " + Changes.subject(stage.input()) + " that the change refers to",
                 changes.netted(signed));
         return List.of(product(left, former.rows()));
+    }
+
+    private Select through(LeftJoinChain chain, Change change, Stage stage) {
+        return chain.joinedTo(change.rows().where(change.guard()), change.columns(), stage.pairing(), rows, required);
     }
 
     /** Cancels the pairs that never existed together, and only then tests the conditions that could fail on them. */

@@ -137,6 +137,8 @@ public final class Changes {
             return new ChangeLookup(this, rows, expressions.dialect()).of(lookup, columns);
         } else if (plan instanceof Maintained.OuterJoin outer) {
             return of(outer.matchedAndUnmatched());
+        } else if (plan instanceof Maintained.Unmatched unmatched) {
+            return unmatched(unmatched, columns);
         } else if (plan instanceof Plan.Union union) {
             return union(union, columns);
         } else if (plan instanceof Plan.Filter filter && readsOneTableHarmlessly(filter)) {
@@ -171,6 +173,17 @@ public final class Changes {
     // Δf(A) = f(ΔA), where f treats each row by itself
     private Change rowByRow(Plan plan, Change input) {
         return new Change(rows.through(plan, input.branches()), Change.weighted(required.of(plan)), input.guards());
+    }
+
+    // Δ(A − A ⋈ B) = ΔA − Δ(A ⋈ B), where no row of A matches twice
+    private Change unmatched(Maintained.Unmatched plan, List<Column> columns) {
+        Change all = of(plan.preserved());
+        Change matched = of(plan.matched());
+        List<Select> taken = matched.branches().stream()
+                .map(pairs -> pairs.with(WEIGHT, "(-" + pairs.value(WEIGHT) + ")"))
+                .toList();
+        return netted(new Change(
+                Plans.concat(all.branches(), taken), Change.weighted(columns), Change.guardsOf(List.of(all, matched))));
     }
 
     // Δ(A ∪ B) = ΔA ∪ ΔB

@@ -48,7 +48,7 @@ public final class Rows {
         } else if (plan instanceof Plan.Join join) {
             return List.of(joined(join.inputs(), join.conditions()));
         } else if (plan instanceof Maintained.OuterJoin outer) {
-            return List.of(leftJoined(outer.join()));
+            return List.of(leftJoined(of(outer.join().left()), outer.join()));
         } else if (plan instanceof Maintained.Lookup lookup) {
             return List.of(withAnswers(lookup, of(lookup.input())));
         } else if (plan instanceof Union union) {
@@ -148,8 +148,13 @@ public final class Rows {
         return filtered(inputs.stream().map(this::of).reduce(Select.ONE_ROW, Select::join), conditions);
     }
 
-    private Select leftJoined(Plan.LeftJoin join) {
-        Select left = of(join.left());
+    /** The same rows, in a subquery that is planned by itself. */
+    Select fenced(Select rows, List<Column> columns) {
+        String sql = rows.sql(columns) + "\n" + expressions.dialect().fence();
+        return Select.of(Select.parenthesised(sql), aliases.next("joined"), columns);
+    }
+
+    Select leftJoined(Select left, Plan.LeftJoin join) {
         Plan optional = join.right();
         Select right = optional instanceof Plan.Scan || Plans.isLayer(optional)
                 ? of(optional)

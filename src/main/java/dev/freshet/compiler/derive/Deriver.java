@@ -274,8 +274,12 @@ final class Deriver {
         }
         Plan preserved = normalizer.searchable(left);
         LeftJoin written = new LeftJoin(preserved, normalizer.searchable(derive(join.right())), join.condition());
-        Plan unmatched = filter(preserved, List.of(Expr.not(Plans.exists(matches, columns))));
-        return new OuterJoin(written, Plans.padded(written.columns(), List.of(apply(preserved, matches), unmatched)));
+        Plan unmatched = UniqueMatch.holds(written)
+                ? null
+                : filter(preserved, List.of(Expr.not(Plans.exists(matches, columns))));
+        Plan matched = apply(preserved, matches);
+        List<Plan> both = List.of(matched, unmatched == null ? new Maintained.Unmatched(preserved, matched) : unmatched);
+        return new OuterJoin(written, Plans.padded(written.columns(), both));
     }
 
     private Plan matchesOrPadding(Domain domain, Plan matches) {

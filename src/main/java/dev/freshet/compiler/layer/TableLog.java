@@ -1,5 +1,7 @@
 package dev.freshet.compiler.layer;
 
+import java.util.LinkedHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.compiler.delta.Change;
@@ -30,8 +32,31 @@ public record TableLog(
     /** The alias of a log's entries. */
     public static final String ENTRY = "entry$";
 
-    /** The entries that a view has yet to read: those with old values, those with new ones, and whether there are any. */
-    public record Pending(Select withOld, Select withNew, String guard) {}
+    /** The entries that a view has yet to read. */
+    public interface Pending {
+        /**
+         * Those that have values on one side, with each column as its base type.
+         *
+         * @param side {@code old} or {@code new}
+         * @param slots for each wanted column, the {@code n} of an entry's {@code old_n} and {@code new_n}
+         */
+        Select images(String side, Map<Column, Integer> slots);
+
+        /** An SQL condition that holds unless there are none. */
+        String guard();
+    }
+
+    /** Pending entries that each have one row's values, in columns. */
+    public record PlainEntries(Select withOld, Select withNew, String guard) implements Pending {
+        @Override
+        public Select images(String side, Map<Column, Integer> slots) {
+            Select rows = side.equals("old") ? withOld : withNew;
+            for (Map.Entry<Column, Integer> slot : slots.entrySet()) {
+                rows = rows.with(slot.getKey(), ENTRY + "." + side + "_" + slot.getValue());
+            }
+            return rows;
+        }
+    }
 
     @Override
     public Select rows(String alias) {
@@ -46,18 +71,21 @@ public record TableLog(
     @Override
     public Change change(List<Column> columns) {
         return new Change(
-                List.of(image(pending.withOld(), "old", "-1", columns), image(pending.withNew(), "new", "1", columns)),
+                List.of(image("old", "-1", columns), image("new", "1", columns)),
                 Change.weighted(columns),
                 List.of(pending.guard()));
     }
 
     /** A log holds a domain's values as those of its base type. */
-    private Select image(Select entries, String image, String weight, List<Column> columns) {
-        Select rows = entries.with(Change.WEIGHT, weight);
+    private Select image(String side, String weight, List<Column> columns) {
+        Map<Column, Integer> wanted = new LinkedHashMap<>();
+        columns.forEach(column ->
+                wanted.put(column, requireNonNull(slots.get(scan.source(column).number()), column.name())));
+        Select rows = pending.images(side, wanted).with(Change.WEIGHT, weight);
         for (Column column : columns) {
-            int slot = requireNonNull(slots.get(scan.source(column).number()), column.name());
-            String value = ENTRY + "." + image + "_" + slot;
-            rows = rows.with(column, column.type().isDomain() ? dialect.cast(value, column.type()) : value);
+            if (column.type().isDomain()) {
+                rows = rows.with(column, dialect.cast(rows.value(column), column.type()));
+            }
         }
         return rows;
     }

@@ -69,8 +69,30 @@ public sealed interface Maintained extends Plan {
         }
     }
 
+    /**
+     * The rows of a left join's preserved side that match nothing, where none can match twice. Only its change is read.
+     *
+     * @param matched the inner join
+     */
+    record Unmatched(Plan preserved, Plan matched) implements Maintained {
+        @Override
+        public List<Plan> inputs() {
+            return List.of(preserved, matched);
+        }
+
+        @Override
+        public List<Column> columns() {
+            return preserved.columns();
+        }
+    }
+
     /** A left join, which is read as written and changes as its matched and unmatched rows do. */
     record OuterJoin(LeftJoin join, Union matchedAndUnmatched) implements Maintained {
+        /** Whether each row has at most one match. */
+        public boolean followsKey() {
+            return matchedAndUnmatched.inputs().stream().anyMatch(Unmatched.class::isInstance);
+        }
+
         @Override
         public List<Plan> inputs() {
             return List.of(join, matchedAndUnmatched);

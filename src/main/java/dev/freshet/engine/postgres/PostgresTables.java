@@ -18,6 +18,7 @@ public final class PostgresTables implements Tables {
     private static final String RELATION = """
             SELECT c.oid::bigint AS id, n.nspname, c.relname, c.relkind, c.relpersistence,
                    c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS inherited,
+                   EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indimmediate AND indisvalid) AS key_holds,
                    row_security_active(c.oid) AS row_security,
                    greatest(c.reltuples, 0)::bigint AS estimated_rows
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -28,7 +29,7 @@ public final class PostgresTables implements Tables {
 
     /** What one query gives. The next starts only when that has ended, so as to need no second connection. */
     private record Relation(
-            long id, QualifiedName name, Table.Kind kind, boolean inherited, boolean rowSecurity, long estimatedRows) {}
+            long id, QualifiedName name, Table.Kind kind, boolean keyAlwaysHolds, boolean inherited, boolean rowSecurity, long estimatedRows) {}
 
     private record Attribute(int number, String name, TypeKey type, boolean notNull) {}
 
@@ -64,6 +65,7 @@ public final class PostgresTables implements Tables {
                 row.getLong("id"),
                 new QualifiedName(row.getString("nspname"), row.getString("relname")),
                 kind(row.getString("relkind"), row.getString("relpersistence")),
+                row.getBoolean("key_holds"),
                 row.getBoolean("inherited"),
                 row.getBoolean("row_security"),
                 row.getLong("estimated_rows"));
@@ -86,6 +88,7 @@ public final class PostgresTables implements Tables {
                 relation.kind(),
                 columns,
                 primaryKey,
+                relation.keyAlwaysHolds(),
                 relation.inherited(),
                 relation.rowSecurity(),
                 relation.estimatedRows());

@@ -58,7 +58,7 @@ final class LogPositions {
 
     ChangeSource source(Plan.Scan scan, List<Column> read) {
         Log log = requireNonNull(logs.get(scan.table().id()));
-        var pending = new TableLog.Pending(
+        var pending = new TableLog.PlainEntries(
                 log.pending().where("entry$.op IN ('U', 'D')"),
                 log.pending().where("entry$.op IN ('U', 'I')"),
                 log.anyPending());

@@ -76,6 +76,20 @@ record CaptureCatalog(JdbcClient jdbc) {
                 .single();
     }
 
+    boolean holdsBatches(long logId) {
+        return jdbc.sql("SELECT freshet_internal.holds_batches(?)")
+                .param(logId)
+                .query(Boolean.class)
+                .single();
+    }
+
+    boolean exists(QualifiedName relation) {
+        return jdbc.sql("SELECT to_regclass(?) IS NOT NULL")
+                .param(relation.sql())
+                .query(Boolean.class)
+                .single();
+    }
+
     List<LogLayout.Column> columns(long logId, Table table) {
         record Slot(int slot, int number, boolean listed) {}
         Set<Integer> seen = new HashSet<>();

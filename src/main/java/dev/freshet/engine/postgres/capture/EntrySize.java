@@ -40,6 +40,10 @@ record EntrySize(List<Width> widths) {
         return widths.stream().anyMatch(Width::varies);
     }
 
+    boolean varies(TableColumn column) {
+        return widths.stream().anyMatch(width -> width.number() == column.number() && width.varies());
+    }
+
     boolean staysInline(TableColumn column) {
         return widths.stream().anyMatch(width -> width.number() == column.number() && width.inline());
     }

@@ -27,8 +27,10 @@ final class FunctionSql {
     private final EntrySize size;
     private final LogNames names;
     private final Coverage coverage;
+    private final CaptureMode mode;
 
-    FunctionSql(LogLayout log, EntrySize size, Coverage coverage) {
+    FunctionSql(LogLayout log, EntrySize size, Coverage coverage, CaptureMode mode) {
+        this.mode = mode;
         this.log = log;
         this.size = size;
         names = new LogNames(log.id());
@@ -48,6 +50,8 @@ final class FunctionSql {
                 -- ${stamp}
                 DECLARE
                   number pg_catalog.int8;
+                  elided pg_catalog.bytea[];
+                  digests pg_catalog.bytea[];
                 BEGIN
                   ${skipUnchanged}
                   number := freshet_internal.next_entry_number();
@@ -76,7 +80,7 @@ final class FunctionSql {
                 .with("stamp", STAMP + Generator.VERSION)
                 .with("skipUnchanged", skipUnchanged())
                 .with("isOwnTable", isOwnTable("relation"))
-                .with("write", write())
+                .with("write", elides() ? LongColumns.of(log).elide() + "\n" + write() : write())
                 .with("log", log.id())
                 .with("tell", tellCommitViews())
                 .with("gap", gap(false))
@@ -89,6 +93,10 @@ final class FunctionSql {
                 .with("image", names.image())
                 .with("body", Quoting.body(body))
                 .render();
+    }
+
+    private boolean elides() {
+        return mode != CaptureMode.PLAIN && !LongColumns.of(log).isEmpty();
     }
 
     private String write() {
@@ -120,7 +128,7 @@ final class FunctionSql {
 
     private String tellCommitViews() {
         return "-- This adds no entry, and tells the views that are refreshed on commit.\nINSERT INTO "
-                + names.entries() + " (op) SELECT operation WHERE false;";
+                + names.entries() + " (op) SELECT 'U' WHERE false;";
     }
 
     private String fits(List<String> sides) {
@@ -140,7 +148,7 @@ final class FunctionSql {
         return limits.isEmpty() ? "true" : String.join(" AND ", limits);
     }
 
-    private static String atMost(long bytes, Stream<String> values) {
+    static String atMost(long bytes, Stream<String> values) {
         return values.map(value -> "coalesce(pg_catalog.pg_column_size(" + value + "), 0)")
                         .collect(joining(" OPERATOR(pg_catalog.+) ", "(", ")"))
                 + " OPERATOR(pg_catalog.<=) " + bytes;
@@ -155,6 +163,10 @@ final class FunctionSql {
                     coverage.kind() == Coverage.Kind.PARTITIONS
                             ? "relation"
                             : "CASE WHEN relation OPERATOR(pg_catalog.<>) " + tableNumber() + " THEN relation END");
+        }
+        if (elides()) {
+            columns.addAll(List.of("elided", "digests"));
+            values.addAll(List.of("elided", sides.contains("old") ? "digests" : "NULL"));
         }
         for (LogLayout.Column column : log.columns()) {
             for (String side : sides) {
@@ -180,30 +192,43 @@ final class FunctionSql {
 
     /** A log of values needs no entry for an update that changes none of them, unless a view finds its rows by key. */
     private String skipUnchanged() {
-        return !log.newValues()
-                ? "-- Every update is logged."
-                : Template.of("""
-                        IF old_row OPERATOR(pg_catalog.*=) new_row THEN
-                          -- Unlike a catalog row, an object's existence is seen at once by a writer with an old snapshot.
-                          IF pg_catalog.to_regclass('${marker}') IS NULL THEN
-                            RETURN false;
-                          END IF;
-                        END IF;""").with("marker", names.everyUpdate()).render();
+        if (!log.newValues()) {
+            return "-- Every update is logged.";
+        }
+        return Template.of("""
+                IF old_row OPERATOR(pg_catalog.*=) new_row THEN
+                  -- Unlike a catalog row, an object's existence is seen at once by a writer with an old snapshot.
+                  IF pg_catalog.to_regclass('${marker}') IS NULL THEN
+                    RETURN false;
+                  END IF;
+                END IF;""")
+                .with("marker", names.everyUpdate())
+                .render();
     }
 
     private String triggerFunction() {
+        StatementSql statements = new StatementSql(log, size);
+        boolean byStatement = mode == CaptureMode.STATEMENT;
         String body = Template.of("""
                 DECLARE
-                  number pg_catalog.int8 := freshet_internal.next_entry_number();
+                  ${declarations}
                 BEGIN
+                  ${statements}
                   -- A detached partition keeps its TRUNCATE trigger. In a copy of the database, every table has another number.
-                  IF ${isOwnTable} OR freshet_internal.is_copied_log(${log}) THEN
+                  IF TG_OP OPERATOR(pg_catalog.=) 'TRUNCATE' AND (${isOwnTable} OR freshet_internal.is_copied_log(${log})) THEN
+                    number := freshet_internal.next_entry_number();
                     INSERT INTO ${entries} ${entry};
                     ${gap}
                   END IF;
                   RETURN NULL;
                 END
                 """)
+                .with("declarations", "number pg_catalog.int8;" + (byStatement ? "\n" + statements.declarations() : ""))
+                .with(
+                        "statements",
+                        byStatement
+                                ? statements.body(gap(false) + "\n" + tellCommitViews())
+                                : "-- Rows are logged by their triggers' conditions.")
                 .with("isOwnTable", isOwnTable("TG_RELID"))
                 .with("log", Long.toString(log.id()))
                 .with("entries", names.entries())

@@ -24,6 +24,10 @@ record LogNames(long id) {
         return internal("_image");
     }
 
+    QualifiedName retiredImage() {
+        return internal("_retired_image");
+    }
+
     QualifiedName captureFunction() {
         return internal("_capture");
     }

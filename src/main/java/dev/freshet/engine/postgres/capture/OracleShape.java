@@ -1,5 +1,12 @@
 package dev.freshet.engine.postgres.capture;
 
+import dev.freshet.sql.ColumnType;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import dev.freshet.compiler.plan.Plans;
+import java.util.Set;
+import java.util.TreeMap;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.compiler.validate.LogOption;
@@ -21,7 +28,10 @@ final class OracleShape {
 
     private final LogLayout log;
 
-    OracleShape(LogLayout log) {
+    private final boolean holdsBatches;
+
+    OracleShape(LogLayout log, boolean holdsBatches) {
+        this.holdsBatches = holdsBatches;
         this.log = log;
     }
 
@@ -45,7 +55,7 @@ final class OracleShape {
                 OLD_NEW + " AS old_new$$",
                 changeVector() + " AS change_vector$$",
                 TRANSACTION + " AS xid$$"));
-        return select(columns, new LogNames(log.id()).entries().sql());
+        return select(columns, "");
     }
 
     /** The shown columns are named {@code value_<slot>}. */
@@ -61,14 +71,13 @@ final class OracleShape {
                 consumedAt() + " AS consumed_at"));
         log.shown().forEach(column -> columns.add("(" + value(column) + ")::text AS value_" + column.slot()));
         // Each stored change shows as one entry or two, so the page is among this many of the first.
-        String earliest =
-                "(SELECT * FROM " + new LogNames(log.id()).entries() + " WHERE op <> 'T' ORDER BY seq, xid LIMIT "
-                        + (Math.min(offset, Long.MAX_VALUE - limit) + limit) + ")";
+        String earliest = " WHERE e.ctid = ANY (ARRAY(SELECT ctid FROM " + new LogNames(log.id()).entries()
+                + " WHERE op <> 'T' ORDER BY seq, xid LIMIT " + (Math.min(offset, Long.MAX_VALUE - limit) + limit) + "))";
         return select(columns, earliest) + "\nORDER BY e.seq, e.xid, image.is_new LIMIT " + limit + " OFFSET " + offset;
     }
 
     /** The join also keeps the view from being updatable. */
-    private String select(List<String> columns, String entries) {
+    private String select(List<String> columns, String filter) {
         return Template.of("""
                 SELECT ${columns}
                 FROM ${entries} e
@@ -76,8 +85,35 @@ final class OracleShape {
                   ON CASE WHEN image.is_new THEN ${hasNew} ELSE e.op IN ('U', 'D') END
                 """)
                 .with("columns", columns)
-                .with("entries", entries)
+                .with("entries", entries(filter))
                 .with("hasNew", log.newValues() ? "e.op IN ('I', 'U')" : "e.op = 'I'")
+                .render();
+    }
+
+    /** A row for each changed row, with the columns of a plain entry. */
+    private String entries(String filter) {
+        String stored = new LogNames(log.id()).entries() + " e" + filter;
+        if (!holdsBatches) {
+            return "(SELECT * FROM " + stored + ")";
+        }
+        Map<Integer, ColumnType> slots = new TreeMap<>();
+        log.columns().forEach(column -> slots.put(column.slot(), column.source().type()));
+        EntryValues values = new EntryValues(log.id(), false);
+        Set<String> items = new LinkedHashSet<>();
+        List<String> plain = new ArrayList<>();
+        for (String side : List.of("old", "new")) {
+            items.add(EntryValues.images("e", side));
+            items.addAll(EntryValues.plainColumns("e", side, slots));
+            slots.forEach((slot, type) -> plain.add(values.value("e", side, slot, type) + " AS " + side + "_" + slot));
+        }
+        return Template.of("""
+                (SELECT ${plain}
+                 FROM (SELECT e.xid, generate_series(e.seq, e.seq + coalesce(e.batch_size, 1) - 1) AS seq, e.logged_at, e.op,
+                         ${items}
+                       FROM ${stored}) e)""")
+                .with("plain", Plans.concat(List.of("e.xid", "e.seq", "e.logged_at", "e.op"), plain))
+                .with("items", List.copyOf(items))
+                .with("stored", stored)
                 .render();
     }
 

@@ -38,7 +38,7 @@ record OracleViews(JdbcClient jdbc, Statements statements) {
     /** Defines the view afresh, under its existing name or else under one made from its table's. */
     void define(LogLayout log, Optional<QualifiedName> existing, QualifiedName table) {
         QualifiedName view = existing.orElseGet(() -> freeName(table));
-        String definition = " VIEW " + view + " AS\n" + new OracleShape(log).viewQuery();
+        String definition = " VIEW " + view + " AS\n" + new OracleShape(log, true).viewQuery();
         if (existing.isEmpty()) {
             create(view, definition);
         } else {

@@ -13,7 +13,7 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
     static final String PENDING = "freshet_internal.is_pending(e.xid, e.seq, (p.horizon, p.open, p.xid, p.seq))";
 
     private static final String COUNTS = """
-            count(*) FILTER (WHERE e.op = 'I'), count(*) FILTER (WHERE e.op = 'U'), count(*) FILTER (WHERE e.op = 'D'),
+            sum(%1$s) FILTER (WHERE e.op = 'I'), sum(%1$s) FILTER (WHERE e.op = 'U'), sum(%1$s) FILTER (WHERE e.op = 'D'),
             count(*) FILTER (WHERE e.op = 'T'), min(e.logged_at)
             """;
 
@@ -40,14 +40,14 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
 
     @Override
     public Backlog all(long logId) {
-        return jdbc.sql("SELECT " + COUNTS + " FROM " + table(logId) + " e")
+        return jdbc.sql("SELECT " + COUNTS.formatted(entryCount(logId)) + " FROM " + table(logId) + " e")
                 .query((row, index) -> Backlog.of(row))
                 .single();
     }
 
     @Override
     public Backlog pending(long logId, long viewId) {
-        return jdbc.sql("SELECT counts.* FROM freshet_catalog.log_reader p, LATERAL (SELECT " + COUNTS + " FROM "
+        return jdbc.sql("SELECT counts.* FROM freshet_catalog.log_reader p, LATERAL (SELECT " + COUNTS.formatted(entryCount(logId)) + " FROM "
                         + table(logId) + " e WHERE " + PENDING + ") counts WHERE p.log_id = ? AND p.view_id = ?")
                 .params(logId, viewId)
                 .query((row, index) -> Backlog.of(row))
@@ -65,15 +65,17 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
 
     @Override
     public boolean exceed(long logId, long count) {
-        return jdbc.sql("SELECT EXISTS (SELECT FROM " + table(logId) + " OFFSET ?)")
-                .param(count)
+        return jdbc.sql("SELECT coalesce(sum(entries), 0) > :count FROM (SELECT " + entryCount(logId) + " AS entries FROM "
+                        + table(logId) + " e LIMIT least(:count, 1e18) + 1) e")
+                .param("count", count)
                 .query(Boolean.class)
                 .single();
     }
 
     @Override
     public List<Entry> page(LogLayout log, int limit, long offset) {
-        return statements.query(new OracleShape(log).pageQuery(limit, offset), (row, index) -> Entry.of(row, log));
+        OracleShape shape = new OracleShape(log, new CaptureCatalog(jdbc).holdsBatches(log.id()));
+        return statements.query(shape.pageQuery(limit, offset), (row, index) -> Entry.of(row, log));
     }
 
     @Override
@@ -95,14 +97,24 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
                         + "),"
                         + " stamp AS (UPDATE freshet_catalog.log SET purged_at = now() WHERE id = :log),"
                         + " mark AS (UPDATE freshet_catalog.log_capture SET purged_below = " + OLDEST_PENDING
-                        + " WHERE log_id = :log)" + " DELETE FROM " + table(logId) + " e WHERE " + CONSUMED)
+                        + " WHERE log_id = :log), purged AS (DELETE FROM " + table(logId) + " e WHERE " + CONSUMED
+                        + " RETURNING " + entryCount(logId) + " AS entries) SELECT coalesce(sum(entries), 0) FROM purged")
                 .param("log", logId)
-                .update();
+                .query(Long.class)
+                .single();
     }
 
     /** A log fills and empties too quickly for its statistics to be right. */
     private void distrustStatistics() {
         statements.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off");
+    }
+
+    /** The SQL for how many entries the row {@code e} stands for. */
+    private String entryCount(long logId) {
+        return jdbc.sql("SELECT freshet_internal.entry_count(?)")
+                .param(logId)
+                .query(String.class)
+                .single();
     }
 
     private static String table(long logId) {

@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Logs as row triggers that write to a narrow, typed table. */
+/** Logs as triggers that write to a narrow, typed table. */
 public final class PostgresLogs implements LogEngine {
     private final JdbcClient jdbc;
     private final Statements statements;
@@ -152,7 +152,13 @@ public final class PostgresLogs implements LogEngine {
 
     @Override
     public void upgrade(LogLayout log) {
-        statements.execute(StorageSql.guard(new LogNames(log.id())));
+        LogNames names = new LogNames(log.id());
+        // A suspended log of release 0.1.0 has no image type, and is made anew when it is resumed.
+        if (catalog.exists(names.image()) && !catalog.holdsBatches(log.id())) {
+            statements.executeAll(StorageSql.addBatches(log));
+            oracleViews.find(log.id()).ifPresent(view -> oracleViews.define(log, Optional.of(view), view));
+        }
+        statements.execute(StorageSql.guard(names));
     }
 
     @Override
@@ -193,34 +199,39 @@ public final class PostgresLogs implements LogEngine {
         // A log that has covered children always does, since its readers' programs rely on that.
         boolean withChildren = catalog.namesMembers(log.id())
                 || (log.table().inherited() && childRefusals(log.table()).isEmpty());
-        statements.executeAll(StorageSql.dropCapture(names));
+        statements.execute(StorageSql.dropCapture(names));
         statements.execute("ALTER TABLE IF EXISTS " + names.entries() + " RENAME TO "
                 + names.retiredEntries().name());
+        if (catalog.exists(names.image())) {
+            statements.execute("ALTER TYPE " + names.image() + " RENAME TO " + names.retiredImage().name());
+        }
         statements.executeAll(StorageSql.create(log, Coverage.of(jdbc, log.table(), withChildren)));
         clearGaps(log.id());
         catalog.recordInstallation(log);
         catalog.recordColumns(log);
-        statements.executeAll(capture.functions(log));
         capture.arm(log);
         oracleViews.define(log, view, publicName(log.table()));
         statements.execute("DROP TABLE IF EXISTS " + names.retiredEntries() + " CASCADE");
+        statements.execute("DROP TYPE IF EXISTS " + names.retiredImage());
     }
 
     @Override
     public void reshape(LogLayout from, LogLayout to) {
+        if (!catalog.holdsBatches(from.id())) {
+            upgrade(from);
+        }
         Optional<QualifiedName> view = oracleViews.find(to.id());
         List<String> additions = StorageSql.widen(from, to);
         List<String> removals = StorageSql.narrow(from, to);
         statements.executeAll(additions);
         oracleViews.define(to, view, publicName(to.table()));
         statements.executeAll(removals);
-        if (!additions.isEmpty() || !removals.isEmpty()) {
-            catalog.keepingTrust(to.id(), () -> {
-                statements.executeAll(capture.functions(to));
-                capture.arm(to);
-            });
-        }
         catalog.recordColumns(to);
+        if (!additions.isEmpty() || !removals.isEmpty()) {
+            catalog.keepingTrust(to.id(), () -> capture.arm(to));
+        } else if (fault(to.id()).isEmpty()) {
+            statements.executeAll(capture.functions(to));
+        }
     }
 
     @Override
@@ -233,10 +244,8 @@ public final class PostgresLogs implements LogEngine {
                                 .count()
                         == 3;
         if (intact) {
-            // The functions list a table's children.
             if (capture.coverage(log).kind() == Coverage.Kind.CHILDREN) {
-                tendMembers(log.id());
-                statements.executeAll(capture.functions(log));
+                statements.executeAll(upkeep.statements(log.id()));
             }
             capture.arm(log);
         }
@@ -246,7 +255,6 @@ public final class PostgresLogs implements LogEngine {
     @Override
     public void coverChildren(LogLayout log) {
         statements.execute("ALTER TABLE " + new LogNames(log.id()).entries() + " ADD part oid");
-        statements.executeAll(capture.functions(log));
         capture.arm(log);
     }
 
@@ -256,8 +264,26 @@ public final class PostgresLogs implements LogEngine {
     }
 
     @Override
-    public void tendMembers(long logId) {
-        statements.executeAll(upkeep.statements(logId));
+    public void tend(LogLayout log) {
+        statements.executeAll(upkeep.statements(log.id()));
+        if (upkeep.mayHaveMissedWrites(log.id()) || (upkeep.isSound(log.id()) && !capture.isInWantedMode(log))) {
+            holdWriters(log.table());
+            // Only now is the table sure to stay as it is.
+            tables.find(log.table().id())
+                    .map(table -> new LogLayout(log.id(), table, columns(log.id(), table), log.options(), log.newValues()))
+                    .ifPresent(this::changeMode);
+        } else if (upkeep.isSound(log.id())) {
+            statements.execute("CALL freshet_internal.record_columns(" + log.id() + ")");
+            statements.executeAll(capture.functions(log));
+        }
+    }
+
+    private void changeMode(LogLayout log) {
+        if (upkeep.isSound(log.id())) {
+            catalog.keepingTrust(log.id(), () -> capture.arm(log));
+        } else if (upkeep.mayHaveMissedWrites(log.id())) {
+            capture.arm(log);
+        }
     }
 
     @Override
@@ -278,7 +304,7 @@ public final class PostgresLogs implements LogEngine {
         LogNames names = new LogNames(log.id());
         lock(log.table(), "ACCESS EXCLUSIVE");
         catalog.recordColumns(log);
-        statements.executeAll(StorageSql.dropCapture(names));
+        statements.execute(StorageSql.dropCapture(names));
         statements.execute("TRUNCATE " + names.entries());
         clearGaps(log.id());
     }
@@ -286,23 +312,21 @@ public final class PostgresLogs implements LogEngine {
     @Override
     public void remove(long logId) {
         LogNames names = new LogNames(logId);
-        statements.executeAll(StorageSql.dropCapture(names));
+        statements.execute(StorageSql.dropCapture(names));
         oracleViews.find(logId).ifPresent(oracleViews::drop);
         statements.execute("DROP TABLE IF EXISTS " + names.entries() + " CASCADE");
+        statements.execute("DROP TYPE IF EXISTS " + names.image());
         clearGaps(logId);
     }
 
     @Override
     public Optional<String> script(LogLayout log) {
-        TriggerSql triggers = new TriggerSql(log);
-        Coverage coverage = capture.coverage(log);
-        List<String> script = new ArrayList<>(StorageSql.create(log, coverage));
+        List<String> script = new ArrayList<>(StorageSql.create(log, capture.coverage(log)));
         script.addAll(capture.functions(log));
-        coverage.rowTriggerTables().forEach(table -> script.addAll(triggers.rowTriggers(table)));
-        coverage.tables().forEach(table -> script.addAll(triggers.truncateTrigger(table)));
+        script.addAll(capture.triggers(log));
         oracleViews
                 .find(log.id())
-                .ifPresent(view -> script.add("CREATE VIEW " + view + " AS\n" + new OracleShape(log).viewQuery()));
+                .ifPresent(view -> script.add("CREATE VIEW " + view + " AS\n" + new OracleShape(log, true).viewQuery()));
         return Optional.of(
                 Quoting.comment("The log on " + publicName(log.table()) + ". It relies on its rows in freshet_catalog.")
                         + "\n" + String.join(";\n\n", script) + ";\n");

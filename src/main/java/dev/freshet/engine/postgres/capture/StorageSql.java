@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres.capture;
 
+import dev.freshet.compiler.plan.Plans;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.Generator;
@@ -27,18 +29,39 @@ final class StorageSql {
         }
         columns.add("op \"char\"");
         log.columns().forEach(column -> columns.addAll(List.of(field("old", column), field("new", column))));
-        return List.of(
-                "CREATE TABLE " + names.entries() + " (" + String.join(", ", columns) + ")",
-                "CREATE INDEX ON " + names.entries() + " (xid)",
-                guard(names),
-                revokeDefaultGrants(names.entries()),
-                // Without an identity, a publication made later would stop every purge.
-                "ALTER TABLE " + names.entries() + " REPLICA IDENTITY FULL",
-                "CREATE TYPE " + names.image() + " AS ("
-                        + log.columns().stream()
-                                .map(column -> field("value", column))
-                                .collect(joining(", ")) + ")",
-                "GRANT USAGE ON TYPE " + names.image() + " TO PUBLIC");
+        return Plans.concat(
+                List.of(
+                        "CREATE TABLE " + names.entries() + " (" + String.join(", ", columns) + ")",
+                        "CREATE INDEX ON " + names.entries() + " (xid)",
+                        revokeDefaultGrants(names.entries()),
+                        // Without an identity, a publication made later would stop every purge.
+                        "ALTER TABLE " + names.entries() + " REPLICA IDENTITY FULL",
+                        createImage(log)),
+                Plans.concat(addBatches(log), List.of(guard(names))));
+    }
+
+    static String createImage(LogLayout log) {
+        return Template.of("CREATE TYPE ${image} AS (${fields});\nGRANT USAGE ON TYPE ${image} TO PUBLIC")
+                .with("image", new LogNames(log.id()).image())
+                .with("fields", log.columns().stream().map(column -> field("value", column)).toList())
+                .render();
+    }
+
+    /** What batches and long values need. Compressing a batch would cost its writer more than it saves. */
+    static List<String> addBatches(LogLayout log) {
+        LogNames names = new LogNames(log.id());
+        String columns = Template.of("""
+                ALTER TABLE ${entries} ADD batch_size integer, ADD old_rows ${image}[], ADD new_rows ${image}[],
+                  ADD elided bytea[], ADD digests bytea[];
+                ALTER TABLE ${entries} ALTER old_rows SET STORAGE EXTERNAL, ALTER new_rows SET STORAGE EXTERNAL""")
+                .with("entries", names.entries())
+                .with("image", names.image())
+                .render();
+        return LongColumns.of(log).isEmpty() ? List.of(columns) : List.of(columns, indexDigests(names));
+    }
+
+    private static String indexDigests(LogNames names) {
+        return "CREATE INDEX ON " + names.entries() + " USING gin (digests) WHERE digests IS NOT NULL";
     }
 
     /** Has the log's table notice rows that capture did not write, and stamps it. Only writers wait for this. */
@@ -64,11 +87,13 @@ final class StorageSql {
     /** Adds the columns that only {@code to} has. */
     static List<String> widen(LogLayout from, LogLayout to) {
         LogNames names = new LogNames(to.id());
-        return onlyIn(to, from)
+        Stream<String> columns = onlyIn(to, from)
                 .flatMap(column -> Stream.of(
                         "ALTER TABLE " + names.entries() + " ADD " + field("old", column) + ", ADD "
                                 + field("new", column),
-                        "ALTER TYPE " + names.image() + " ADD ATTRIBUTE " + field("value", column)))
+                        "ALTER TYPE " + names.image() + " ADD ATTRIBUTE " + field("value", column)));
+        boolean firstLong = LongColumns.of(from).isEmpty() && !LongColumns.of(to).isEmpty();
+        return Stream.concat(columns, firstLong ? Stream.of(indexDigests(names)) : Stream.empty())
                 .toList();
     }
 
@@ -83,10 +108,8 @@ final class StorageSql {
     }
 
     /** Dropping the functions takes the triggers along, even from a partition that has since been detached. */
-    static List<String> dropCapture(LogNames names) {
-        return List.of(
-                "DROP FUNCTION IF EXISTS " + names.triggerFunction() + ", " + names.captureFunction() + " CASCADE",
-                "DROP TYPE IF EXISTS " + names.image());
+    static String dropCapture(LogNames names) {
+        return "DROP FUNCTION IF EXISTS " + names.triggerFunction() + ", " + names.captureFunction() + " CASCADE";
     }
 
     private static Stream<LogLayout.Column> onlyIn(LogLayout log, LogLayout other) {

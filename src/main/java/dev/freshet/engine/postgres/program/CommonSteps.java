@@ -22,7 +22,7 @@ record CommonSteps(long viewId, RoutineSteps steps) {
         steps.assign(
                 "Look for anything that rules out a fast refresh",
                 null,
-                "SELECT code, detail FROM freshet_internal.fast_obstacles(" + viewId + ") LIMIT 1",
+                "SELECT code, detail FROM freshet_internal.fast_obstacles(" + viewId + ", checked$) LIMIT 1",
                 List.of(new Variable("obstacle$", "text"), new Variable("obstacle_detail$", "text")));
         steps.add(
                 "Refuse a fast refresh that could be wrong",
@@ -82,7 +82,7 @@ record CommonSteps(long viewId, RoutineSteps steps) {
     }
 
     private static String count(String operation) {
-        return "count(*) FILTER (WHERE entry$.op = '" + operation + "')";
+        return "coalesce(sum(coalesce(entry$.batch_size, 1)) FILTER (WHERE entry$.op = '" + operation + "'), 0)";
     }
 
     private Stream<PartitionSteps> partitioned(List<Log> logs) {
@@ -91,8 +91,34 @@ record CommonSteps(long viewId, RoutineSteps steps) {
 
     /** Takes the share of the rows that must change for a complete refresh to be the cheaper. */
     void choose(List<Log> logs, double breakEven) {
-        choose(Template.of("obstacle_detail$, ${breakEven},\n  ARRAY[${tables}]::oid[], ARRAY[${pending}]::bigint[]")
-                .with("breakEven", Double.toString(breakEven))
+        choose("obstacle_detail$, " + breakEven + ",\n  " + sizes(logs));
+        steps.add(
+                "Choose again by what the view's earlier runs took",
+                "requested$ NOT IN ('FAST', 'COMPLETE') AND obstacle$ IS NULL AND " + anyPending(logs),
+                "SELECT method, reason FROM freshet_internal.learned_method(%d,\n  %s, method$, reason$)"
+                        .formatted(viewId, sizes(logs)),
+                Effect.ASSIGNS,
+                "method$, reason$",
+                null);
+        partitioned(logs).forEach(PartitionSteps::recordForComplete);
+    }
+
+    /** A commit is not timed. Nor is a refresh of partitions or by the clock alone, which no count of entries measures. */
+    void recordCost(List<Log> logs) {
+        steps.add(
+                "Note how long the refresh took",
+                "NOT at_commit$ AND (method$ = 'COMPLETE' OR " + anyPending(logs) + ")",
+                "CALL freshet_internal.record_cost(%d, method$, began$,\n  %s)".formatted(viewId, sizes(logs)),
+                Effect.RUNS);
+    }
+
+    private static String anyPending(List<Log> logs) {
+        return logs.isEmpty() ? "false" : logs.stream().map(Log::pendingCount).collect(joining(" + ")) + " > 0";
+    }
+
+    /** The arguments that give the view's tables, and how many changes each has pending. */
+    private static String sizes(List<Log> logs) {
+        return Template.of("ARRAY[${tables}]::oid[], ARRAY[${pending}]::bigint[]")
                 .with(
                         "tables",
                         logs.stream()
@@ -104,16 +130,15 @@ record CommonSteps(long viewId, RoutineSteps steps) {
                                 .map(log ->
                                         log.pendingCount() + (log.trace().isPresent() ? " + " + log.lostCount() : ""))
                                 .toList())
-                .render());
-        partitioned(logs).forEach(PartitionSteps::recordForComplete);
+                .render();
     }
 
     private void choose(String arguments) {
         steps.assign(
                 "Choose the method",
                 null,
-                "SELECT method, reason FROM freshet_internal.choose_method(requested$, " + arguments + ")",
-                List.of(new Variable("method$", "text"), new Variable("reason$", "text")));
+                "SELECT method, reason, clock_timestamp() FROM freshet_internal.choose_method(requested$, " + arguments + ")",
+                List.of(new Variable("method$", "text"), new Variable("reason$", "text"), new Variable("began$", "timestamptz")));
     }
 
     /** A held change has no statistics, so the planner overrates hashing it, and would sort it or read a whole index. */

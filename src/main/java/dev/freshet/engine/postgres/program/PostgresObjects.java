@@ -67,22 +67,6 @@ final class PostgresObjects implements Storage {
                     .where("freshet_internal.is_pending(entry$.xid, entry$.seq, " + variable("position") + ")");
             return isPartitioned() ? pending.where("entry$.part = ANY (" + variable("kept") + ")") : pending;
         }
-
-        /** Adds the rows of gained partitions to some entries, as inserts that give the columns in {@code slots}. */
-        Select withGainedRows(Select entries, List<String> slots) {
-            String both = Template.of("""
-                    ${entries}
-                    UNION ALL
-                    SELECT * FROM freshet_internal.rows_as_entries(NULL::${type}, ${log}, '{${slots}}', ${gained})
-                    WHERE cardinality(${gained}) > 0""")
-                    .with("entries", entries.sqlOf(List.of("*")))
-                    .with("type", stored.entries())
-                    .with("log", stored.id())
-                    .with("slots", String.join(",", slots))
-                    .with("gained", variable("gained"))
-                    .render();
-            return Select.of(Select.parenthesised(both), TableLog.ENTRY, List.of());
-        }
     }
 
     private record Relation(Table table, boolean only) {}
@@ -146,16 +130,7 @@ final class PostgresObjects implements Storage {
         Select entries = scan.only() && log.stored().hasMembers()
                 ? log.pendingEntries().where("entry$.part IS NULL")
                 : log.pendingEntries();
-        Select withNew = entries.where("entry$.op <> 'D'");
-        if (log.isPartitioned()) {
-            List<String> slots = read.stream()
-                    .map(column -> log.stored().slots().get(scan.source(column).number()))
-                    .filter(Objects::nonNull)
-                    .map(String::valueOf)
-                    .toList();
-            withNew = log.withGainedRows(withNew, slots);
-        }
-        var pending = new TableLog.Pending(entries.where("entry$.op <> 'I'"), withNew, log.pendingCount() + " > 0");
+        PendingEntries pending = new PendingEntries(log, entries);
         TableLog logged =
                 new TableLog(scan, read, view.name().sql(), log.stored().slots(), pending, DIALECT);
         return log.trace()

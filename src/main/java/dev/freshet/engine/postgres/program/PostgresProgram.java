@@ -150,6 +150,7 @@ public final class PostgresProgram {
         clock.writeStamps(steps);
         common.finish();
         common.noteUnfilledLayers();
+        common.recordCost(objects.logs());
         return new Written(objects, create, stages);
     }
 

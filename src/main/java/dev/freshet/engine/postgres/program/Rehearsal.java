@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres.program;
 
+import dev.freshet.sql.Template;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.compiler.derive.MaintenancePlan;
@@ -49,7 +51,7 @@ public record Rehearsal(Statements statements, TypeCatalog types) {
         Map<Long, StoredLog> logs = new HashMap<>();
         for (LogNeed need : plan.logNeeds()) {
             QualifiedName entries = InternalNames.of(number, "log_" + logs.size());
-            script.add("CREATE VIEW " + entries.sql() + " AS SELECT " + entryColumns(need));
+            script.add(standIn(entries, need));
             Map<Integer, Integer> slots =
                     need.columns().stream().collect(Collectors.toMap(TableColumn::number, TableColumn::number));
             logs.put(need.table().id(), new StoredLog(0, entries, slots));
@@ -78,15 +80,24 @@ public record Rehearsal(Statements statements, TypeCatalog types) {
         }
     }
 
-    private static String entryColumns(LogNeed need) {
-        Stream<String> images = need.columns().stream()
-                .flatMap(column -> Stream.of("old_", "new_")
-                        .map(image -> "NULL::" + column.type().base()
-                                + column.type().collateClause() + " AS " + image + column.number()));
-        return Stream.concat(
-                        Stream.of("NULL::xid8 AS xid", "NULL::bigint AS seq", "NULL::oid AS part", "NULL::text AS op"),
-                        images)
-                .collect(joining(", "));
+    /** A view with the columns of a log. */
+    private static String standIn(QualifiedName entries, LogNeed need) {
+        return Template.of("""
+                CREATE VIEW ${entries}_image AS SELECT ${values};
+                CREATE VIEW ${entries} AS SELECT ${plain}, NULL::${entries}_image[] AS old_rows, NULL::${entries}_image[] AS new_rows,
+                  NULL::xid8 AS xid, NULL::bigint AS seq, NULL::oid AS part, NULL::text AS op, NULL::bytea[] AS elided, NULL::tid AS ctid""")
+                .with("entries", entries)
+                .with("values", nulls(need, "value_"))
+                .with("plain", Stream.of(nulls(need, "old_"), nulls(need, "new_"), List.of("1 AS batch_size"))
+                        .flatMap(List::stream)
+                        .toList())
+                .render();
+    }
+
+    private static List<String> nulls(LogNeed need, String prefix) {
+        return need.columns().stream()
+                .map(column -> "NULL::" + column.type().base() + column.type().collateClause() + " AS " + prefix + column.number())
+                .toList();
     }
 
     private static void judge(DataAccessException failure) {

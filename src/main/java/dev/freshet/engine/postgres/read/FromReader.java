@@ -110,6 +110,7 @@ record FromReader(Reading reading, Scope scope, ExpressionReader expressions) {
                 parent.kind(),
                 only ? parent.columns() : nullable,
                 only ? parent.primaryKey() : List.of(),
+                only && parent.keyAlwaysHolds(),
                 !only,
                 parent.rowSecurity(),
                 parent.estimatedRows());

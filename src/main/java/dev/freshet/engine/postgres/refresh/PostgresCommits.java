@@ -50,7 +50,7 @@ public record PostgresCommits(JdbcClient jdbc, Statements statements) implements
     public void arm(long viewId) {
         statements.executeAll(generate("""
                 SELECT format('CREATE OR REPLACE TRIGGER view_%1$s AFTER INSERT ON freshet_internal.log_%2$s'
-                              ' FOR EACH STATEMENT EXECUTE FUNCTION freshet_internal.mark_due(%1$s);'
+                              ' REFERENCING NEW TABLE entries FOR EACH STATEMENT EXECUTE FUNCTION freshet_internal.mark_due(%1$s, %2$s);'
                               ' ALTER TABLE freshet_internal.log_%2$s ENABLE ALWAYS TRIGGER view_%1$s', view_id, log_id)
                 FROM freshet_catalog.log_reader s WHERE view_id = :view AND\s""" + BUILT + " ORDER BY log_id", viewId));
     }

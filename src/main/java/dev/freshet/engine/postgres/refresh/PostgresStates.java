@@ -97,6 +97,13 @@ public record PostgresStates(JdbcClient jdbc) implements ViewStates {
     }
 
     @Override
+    public List<Long> outgrown() {
+        return jdbc.sql("SELECT freshet_internal.outgrown_views()")
+                .query((row, index) -> row.getLong(1))
+                .list();
+    }
+
+    @Override
     public void suspend(long viewId, long logId) {
         jdbc.sql("INSERT INTO freshet_catalog.view_suspension VALUES (?, ?) ON CONFLICT DO NOTHING")
                 .params(viewId, logId)

@@ -1,0 +1,147 @@
+-- Capture by statement, which logs a statement's rows in batches. A statement trigger misses writes through a parent,
+-- takes in a child's rows, and fires after the table's other triggers, so it serves only a table that has none of those.
+
+-- How a log should be captured: PLAIN while a program of an earlier release reads it, or else by ROW or by STATEMENT.
+CREATE OR REPLACE FUNCTION freshet_internal.wanted_mode(log_id bigint) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entries oid := to_regclass('freshet_internal.log_' || log_id);
+    version integer := current_setting('server_version_num');
+    -- A statement's rows wait in temporary files, and a limit on those must not fail it.
+    room bigint := pg_size_bytes(current_setting('temp_file_limit'));
+BEGIN
+    IF NOT freshet_internal.holds_batches(log_id) OR EXISTS (
+        SELECT FROM freshet_catalog.log_reader r
+        JOIN freshet_catalog.materialized_view v ON v.id = r.view_id JOIN freshet_catalog.program p ON p.id = v.program_id
+        WHERE r.log_id = wanted_mode.log_id AND p.generator = 1)
+    THEN
+        RETURN 'PLAIN';
+    END IF;
+    -- Earlier minor releases can leave a MERGE's rows out of a transition table.
+    RETURN CASE WHEN version % 10000 >= coalesce(('[15:18]={18,14,10,4}'::integer[])[version / 10000], 0) AND EXISTS (
+        SELECT FROM freshet_catalog.log_capture c JOIN pg_class t ON t.oid = c.relation
+        WHERE c.log_id = wanted_mode.log_id AND t.relkind = 'r' AND NOT t.relhassubclass
+            AND (room < 0 OR room > greatest(2 ^ 30, 4 * t.relpages::bigint * current_setting('block_size')::integer))
+            AND EXISTS (SELECT FROM freshet_catalog.log_column s WHERE s.log_id = c.log_id)
+            AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid)
+            AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = entries AND attname = 'part')
+            -- In tgtype, 2 stands for BEFORE and 28 for INSERT, DELETE and UPDATE.
+            AND NOT EXISTS (SELECT FROM pg_trigger g
+                            WHERE g.tgrelid = t.oid AND g.tgtype & 2 = 0 AND g.tgtype & 28 <> 0 AND NOT g.tgisinternal
+                                AND g.tgfoid IS DISTINCT FROM freshet_internal.trigger_function(c.log_id)))
+        THEN 'STATEMENT' ELSE 'ROW' END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION freshet_internal.present_mode(log_id bigint) RETURNS text
+LANGUAGE sql STABLE
+RETURN coalesce((SELECT CASE WHEN m.by_statement THEN 'STATEMENT' ELSE 'ROW' END
+                 FROM freshet_catalog.log_mode m WHERE m.log_id = present_mode.log_id), 'PLAIN');
+
+-- The version of each of a table's rows in pg_attribute.
+CREATE OR REPLACE FUNCTION freshet_internal.column_versions(relation oid) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT xmin::text FROM pg_attribute WHERE attrelid = relation AND attnum > 0 ORDER BY attnum);
+
+-- Whether a table may have had a parent since its columns' versions were recorded. Gaining one rewrites the catalog row
+-- of each column that the two share, and marks the parent's own row. A partition shares every column.
+CREATE OR REPLACE FUNCTION freshet_internal.may_have_had_parent(relation oid, recorded text[], recorded_by xid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rewritten name[];
+    untouched bigint;
+BEGIN
+    SELECT array_agg(attname) FILTER (WHERE xmin::text IS DISTINCT FROM recorded[attnum]),
+           count(*) FILTER (WHERE xmin::text = recorded[attnum])
+    INTO rewritten, untouched
+    FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
+    IF rewritten IS NULL THEN
+        RETURN false;
+    END IF;
+    RETURN untouched = 0 OR EXISTS (
+        SELECT FROM pg_class parent
+        WHERE parent.relkind IN ('r', 'f') AND parent.oid <> relation AND parent.relnatts > 0
+            AND (parent.relhassubclass OR age(parent.xmin) BETWEEN 0 AND age(recorded_by))
+            AND (SELECT bool_and(attname = ANY (rewritten)) FROM pg_attribute
+                 WHERE attrelid = parent.oid AND attnum > 0 AND NOT attisdropped));
+END
+$$;
+
+-- Why statement triggers may have missed a write, or logged another table's.
+CREATE OR REPLACE FUNCTION freshet_internal.statement_fault(log_id bigint, OUT code text, OUT detail text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    SELECT CASE WHEN t.relhassubclass THEN 'DEFINITION_CHANGED' ELSE 'CAPTURE_INTERRUPTED' END, CASE
+        WHEN t.relhassubclass THEN format('%s has had a change of inheritance: it gained a child that its log does not cover.', c.relation)
+        WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid) THEN
+            format('%s has become a partition or a child, and its log missed any write through its parent.', c.relation)
+        WHEN freshet_internal.may_have_had_parent(t.oid, m.column_versions, m.xmin) THEN
+            format('%s may have been a partition or a child for a time, and written through its parent.', c.relation) END
+    INTO code, detail
+    FROM freshet_catalog.log_mode m JOIN freshet_catalog.log_capture c USING (log_id) JOIN pg_class t ON t.oid = c.relation
+    WHERE m.log_id = statement_fault.log_id AND m.by_statement;
+    code := CASE WHEN detail IS NOT NULL THEN code END;
+END
+$$;
+
+CREATE OR REPLACE PROCEDURE freshet_internal.record_mode(log_id bigint, mode text)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    DELETE FROM freshet_catalog.log_mode m WHERE m.log_id = record_mode.log_id;
+    INSERT INTO freshet_catalog.log_mode
+    SELECT c.log_id, mode = 'STATEMENT', freshet_internal.column_versions(c.relation)
+    FROM freshet_catalog.log_capture c WHERE c.log_id = record_mode.log_id AND mode <> 'PLAIN';
+END
+$$;
+
+-- Takes note of ordinary changes to a table's columns, so that several of them are not taken for a fault.
+CREATE OR REPLACE PROCEDURE freshet_internal.record_columns(log_id bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    UPDATE freshet_catalog.log_mode m SET column_versions = freshet_internal.column_versions(c.relation)
+    FROM freshet_catalog.log_capture c
+    WHERE m.log_id = record_columns.log_id AND c.log_id = m.log_id AND (freshet_internal.statement_fault(m.log_id)).code IS NULL;
+END
+$$;
+
+-- Names for a transition table's columns, by position: c1 for column 1, and so on to the last logged one. Null where
+-- the rows cannot be logged: the table has a child, or has lost the row triggers that keep logged columns as they are.
+-- A writer's snapshot can be older than the triggers, and then shows neither kind.
+CREATE OR REPLACE FUNCTION freshet_internal.column_aliases(log_id bigint, relation regclass, logged smallint[]) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (SELECT bool_or(tgnewtable IS NOT NULL)
+            AND (count(tgqual) < 3 OR (SELECT relhassubclass FROM pg_class WHERE oid = relation))
+        FROM pg_trigger WHERE tgrelid = relation AND tgfoid = freshet_internal.trigger_function(log_id))
+    THEN
+        RETURN NULL;
+    END IF;
+    -- has_column_privilege gives null for a dropped column, whatever the snapshot.
+    RETURN (
+        SELECT string_agg('c' || number, ', ' ORDER BY number)
+        FROM generate_series(1, (SELECT coalesce(max(n), 0) FROM unnest(logged) n)) number
+        WHERE has_column_privilege(relation, number::smallint, 'SELECT') IS NOT NULL
+        HAVING array_agg(number::smallint) @> logged);
+END
+$$;
+
+-- The same, worked out when its caller is planned. Given as a constant, the table has that plan made again after any ALTER.
+CREATE OR REPLACE FUNCTION freshet_internal.planned_aliases(log_id bigint, relation regclass, logged smallint[]) RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN freshet_internal.column_aliases(log_id, relation, logged);
+END
+$$;
+
+-- The next rows of a cursor over images. The first argument gives their type.
+CREATE OR REPLACE FUNCTION freshet_internal.fetch_images(anyelement, source refcursor, most integer)
+RETURNS TABLE (image anyelement, fetched boolean) LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE pg_catalog.format('FETCH %s FROM %I', most, source);
+END
+$$;
+
+-- Whether this session is in the middle of a statement that writes to a log's table, which is then ahead of its log.
+CREATE OR REPLACE FUNCTION freshet_internal.is_mid_statement(log_id bigint) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN coalesce(current_setting('freshet.writing_' || log_id::text, true) <> '', false);
