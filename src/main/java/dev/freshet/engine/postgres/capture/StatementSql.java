@@ -31,7 +31,6 @@ record StatementSql(LogLayout log, EntrySize size) {
                 size pg_catalog.int4;
                 first_number pg_catalog.int8;
                 aliases pg_catalog.text;
-                running pg_catalog.text;
                 has_long_rows pg_catalog.bool;""")
                 .with("image", names().image())
                 .render();
@@ -40,18 +39,23 @@ record StatementSql(LogLayout log, EntrySize size) {
     /** Takes what to do about a statement whose rows cannot be logged. Each path returns. */
     String body(String giveUp) {
         return Template.of("""
-                IF TG_WHEN OPERATOR(pg_catalog.=) 'BEFORE' THEN
-                  -- The table is ahead of its log until the statement ends. See is_mid_statement.
-                  running := pg_catalog.set_config(${running}, pg_catalog.concat(pg_catalog.current_setting(${running}, true), '+'), true);
-                  RETURN NULL;
-                ELSIF TG_OP OPERATOR(pg_catalog.<>) 'TRUNCATE' THEN
-                  running := pg_catalog.set_config(${running}, pg_catalog.left(pg_catalog.current_setting(${running}, true), -1), true);
-                  IF TG_RELID OPERATOR(pg_catalog.=) ${table}::pg_catalog.oid
-                    AND freshet_internal.planned_aliases(${columns}) OPERATOR(pg_catalog.=) '${aliases}'
-                  THEN
-                    ${oneRow}
+                -- The table is ahead of its log until the statement ends. See is_mid_statement.
+                -- Each expression costs a short write about 2%, and RETURN NEW, which is null here, needs none.
+                IF (CASE WHEN TG_WHEN OPERATOR(pg_catalog.=) 'BEFORE' THEN
+                  pg_catalog.set_config(${running}, pg_catalog.concat(pg_catalog.current_setting(${running}, true), '+'), true)
+                  END) IS NOT NULL
+                THEN
+                  RETURN NEW;
+                ELSIF pg_catalog.set_config(${running}, pg_catalog.left(pg_catalog.current_setting(${running}, true), -1), true) IS NOT NULL
+                  AND TG_RELID OPERATOR(pg_catalog.=) ${table}::pg_catalog.oid
+                  AND freshet_internal.planned_aliases(${columns}) OPERATOR(pg_catalog.=) '${aliases}'
+                THEN
+                  ${oneRow}
+                  IF TG_OP OPERATOR(pg_catalog.<>) 'TRUNCATE' THEN
                     ${fewRows}
                   END IF;
+                END IF;
+                IF TG_OP OPERATOR(pg_catalog.<>) 'TRUNCATE' THEN
                   IF TG_RELID OPERATOR(pg_catalog.=) ${table}::pg_catalog.oid THEN
                     aliases := freshet_internal.column_aliases(${columns});
                   END IF;
@@ -83,11 +87,11 @@ record StatementSql(LogLayout log, EntrySize size) {
                   ${update}${changed};
                 ELSIF TG_OP OPERATOR(pg_catalog.=) 'INSERT' THEN
                   ${insert};
-                ELSE
+                ELSIF TG_OP OPERATOR(pg_catalog.=) 'DELETE' THEN
                   ${delete};
                 END IF;
                 IF FOUND THEN
-                  RETURN NULL;
+                  RETURN NEW;
                 END IF;""")
                 .with("update", insertOne('U', List.of("old", "new")))
                 .with("changed", changed)

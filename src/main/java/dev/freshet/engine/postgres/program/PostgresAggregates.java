@@ -69,12 +69,18 @@ final class PostgresAggregates implements AggregateDialect {
     public String weighted(AggregateCall call, String value, String weight) {
         return switch (call.argumentType().family()) {
             case SMALL_INTEGER -> value + " * " + weight + "::bigint";
-            case BIG_INTEGER -> value + " * " + weight + "::numeric";
+            case BIG_INTEGER -> signed(value + "::numeric", weight);
+            case FIXED_DECIMAL, FREE_DECIMAL -> signed(value, weight);
             case MONEY -> value + "::numeric * " + weight;
             // A group that loses an interval is read again, so only those gained need adding.
             case INTERVAL -> "CASE WHEN %2$s = 1 THEN %1$s WHEN %2$s > 1 THEN %1$s * %2$s END".formatted(value, weight);
             default -> value + " * " + weight;
         };
+    }
+
+    /** Nearly every weight is 1 or -1, and multiplying decimals is slow. */
+    private static String signed(String value, String weight) {
+        return "CASE %2$s WHEN 1 THEN %1$s WHEN -1 THEN -(%1$s) ELSE %1$s * %2$s END".formatted(value, weight);
     }
 
     @Override
