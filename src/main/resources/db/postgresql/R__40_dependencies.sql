@@ -27,6 +27,9 @@ BEGIN
             JOIN pg_rewrite w ON w.ev_class = c.oid
             JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid
             WHERE r.class = 'pg_class'::regclass AND r.part = 0 AND c.oid = r.id AND c.relkind = 'v'
+                -- Of what a real-time view uses, only its storage counts.
+                AND (NOT freshet_internal.shows_real_time(c.oid) OR d.refclassid = 'pg_class'::regclass AND d.refobjsubid > 0
+                     AND d.refobjid <> 'freshet_catalog.view_real_time'::regclass)
             UNION ALL
             SELECT r.class, r.id, 0, false WHERE r.part <> 0
             UNION ALL

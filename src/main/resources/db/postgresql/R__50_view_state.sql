@@ -86,7 +86,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp A
 DECLARE
     compiled record;
 BEGIN
-    SELECT v.maintenance, p.generator < 2 AS outdated, p.generator = 0 AS recovered INTO STRICT compiled
+    SELECT v.maintenance, p.generator < 2 AS outdated, p.generator = 0 AS recovered, v.source_ids <> '{}' AS has_sources
+    INTO STRICT compiled
     FROM freshet_catalog.materialized_view v JOIN freshet_catalog.program p ON p.id = v.program_id WHERE v.id = view_id;
     IF compiled.maintenance <> 'FAST' OR compiled.recovered THEN
         RETURN 'NEEDS_COMPLETE';
@@ -98,7 +99,12 @@ BEGIN
         RETURN 'NEEDS_COMPLETE';
     END IF;
     RETURN CASE WHEN NOT brief AND (compiled.outdated OR freshet_internal.has_pending(view_id)) THEN 'STALE'
-                WHEN freshet_internal.is_overtaken(view_id) THEN 'STALE' ELSE 'FRESH' END;
+                WHEN freshet_internal.is_overtaken(view_id) THEN 'STALE'
+                -- Its query reads these with their pending changes.
+                WHEN compiled.has_sources AND EXISTS (
+                    SELECT FROM unnest(freshet_internal.real_time_sources(view_id)) source
+                    WHERE freshet_internal.staleness(source, true) <> 'FRESH') THEN 'STALE'
+                ELSE 'FRESH' END;
 -- A log has been dropped since the reader's snapshot was taken.
 EXCEPTION WHEN undefined_table THEN
     RETURN 'NEEDS_COMPLETE';

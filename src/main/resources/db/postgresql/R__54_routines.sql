@@ -125,6 +125,14 @@ LANGUAGE sql IMMUTABLE
 RETURN settings || ' SET lc_monetary FROM CURRENT SET lc_numeric FROM CURRENT SET lc_time FROM CURRENT'
     || ' SET default_text_search_config FROM CURRENT SET timezone_abbreviations FROM CURRENT';
 
+CREATE OR REPLACE FUNCTION freshet_internal.planner_settings() RETURNS text
+LANGUAGE sql IMMUTABLE
+-- Steps change these. Naming them here makes PostgreSQL put the caller's own back afterwards.
+RETURN ' SET plan_cache_mode = auto SET enable_seqscan = on SET enable_mergejoin = on'
+    || ' SET jit = off SET parallel_setup_cost = 30000 SET join_collapse_limit = 20 SET from_collapse_limit = 20'
+    -- At the default, the planner hashes a whole table to join it with a change a twentieth of its size.
+    || ' SET cpu_tuple_cost = 0.03';
+
 CREATE OR REPLACE FUNCTION freshet_internal.locale() RETURNS text
 LANGUAGE sql STABLE
 RETURN concat_ws(' ', current_setting('lc_monetary'), current_setting('lc_numeric'), current_setting('lc_time'),
@@ -150,12 +158,7 @@ BEGIN
     CALL freshet_internal.create_function(view_id, part,
         '(requested$ text, explaining$ boolean, at_commit$ boolean DEFAULT false) RETURNS freshet_internal.refresh_outcome '
         || CASE part WHEN 'refresh' THEN settings ELSE freshet_internal.with_locale(settings) END
-        -- Steps change these. Naming them here makes PostgreSQL put the caller's own back afterwards.
-        || ' SET plan_cache_mode = auto SET enable_seqscan = on SET enable_mergejoin = on'
-        || format(' SET application_name = ''freshet view %s''', view_id)
-        || ' SET jit = off SET parallel_setup_cost = 30000 SET join_collapse_limit = 20 SET from_collapse_limit = 20'
-        -- At the default, the planner hashes a whole table to join it with a change a twentieth of its size.
-        || ' SET cpu_tuple_cost = 0.03',
+        || freshet_internal.planner_settings() || format(' SET application_name = ''freshet view %s''', view_id),
         format(
 '%sBEGIN
 traced$ := NOT at_commit$;

@@ -89,12 +89,22 @@ DECLARE
                    FROM unnest(string_to_array(method, NULL)) letter) END;
     caller text := 'sql:' || freshet_internal.caller();
     passed bigint[];
+    sources bigint[];
 BEGIN
     IF ids = '{}' OR '' = ANY (methods) OR cardinality(methods) > cardinality(ids) THEN
         RAISE EXCEPTION 'cannot refresh % by the method %', quote_nullable(list), quote_nullable(method)
             USING ERRCODE = 'invalid_parameter_value',
                   HINT = 'Name views with commas between them, and give a letter for each: f (fast), c (complete) or ? (force).';
     END IF;
+    -- A view is computed from what its real-time sources store, so they come first, each by its own method.
+    FOR i IN REVERSE cardinality(ids) .. 1 LOOP
+        sources := ARRAY(SELECT id FROM unnest(freshet_internal.real_time_sources(ids[i])) id WHERE id <> ALL (ids[:i]));
+        IF sources <> '{}' THEN
+            methods := ARRAY(SELECT methods[place] FROM generate_series(1, cardinality(ids)) place);
+            methods := methods[:i - 1] || array_fill(NULL::text, ARRAY[cardinality(sources)]) || methods[i:];
+            ids := ids[:i - 1] || sources || ids[i:];
+        END IF;
+    END LOOP;
     passed := freshet_internal.views_to_pass_over(ids, methods);
     PERFORM freshet_internal.lock_views(ARRAY(SELECT unnest(ids) EXCEPT SELECT unnest(passed)));
     FOR i IN 1 .. cardinality(ids) LOOP

@@ -2,7 +2,7 @@
 -- defined. recover makes the rows again from those.
 
 -- That of the last versioned migration, which such a dump has no history to show.
-CREATE OR REPLACE FUNCTION freshet_internal.catalog_version() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 10;
+CREATE OR REPLACE FUNCTION freshet_internal.catalog_version() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 11;
 
 CREATE OR REPLACE FUNCTION freshet_internal.record_of(kind text, wanted bigint) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -14,6 +14,7 @@ BEGIN
             'drop_statements', p.drop_statements, 'source_views', p.source_views,
             'indexes', (SELECT jsonb_agg(i ORDER BY ordinal) FROM freshet_catalog.view_index i WHERE i.view_id = v.id),
             'logs', (SELECT jsonb_agg(log_id ORDER BY log_id) FROM freshet_catalog.log_reader r WHERE r.view_id = v.id),
+            'real_time', (SELECT true FROM freshet_catalog.view_real_time t WHERE t.view_id = v.id),
             'draft', (SELECT true FROM freshet_catalog.view_draft d WHERE d.view_id = v.id),
             'owner', (SELECT owner FROM freshet_catalog.view_origin o WHERE o.view_id = v.id),
             'sql', (SELECT jsonb_build_object('definition', definition, 'pending', due_at IS NOT NULL)
@@ -144,6 +145,7 @@ BEGIN
     SELECT number, l.id FROM freshet_catalog.log l
     WHERE record -> 'logs' @> to_jsonb(l.id) AND l.suspended AND record ->> 'maintenance' <> 'PLAIN';
     INSERT INTO freshet_catalog.view_rebuild SELECT number WHERE record ->> 'build' = 'IMMEDIATE' AND record ->> 'maintenance' <> 'PLAIN';
+    INSERT INTO freshet_catalog.view_real_time SELECT number WHERE record ? 'real_time';
     INSERT INTO freshet_catalog.view_draft SELECT number, NULL, 0 WHERE record ? 'draft';
     INSERT INTO freshet_catalog.view_origin SELECT number, record ->> 'owner' WHERE record ? 'owner';
     INSERT INTO freshet_catalog.sql_definition (view_id, definition, due_at)

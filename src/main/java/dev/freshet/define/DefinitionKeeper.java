@@ -90,6 +90,7 @@ record DefinitionKeeper(Catalogs catalogs, ViewDefinitions definitions, Definiti
                     view.definition().withQuery(pending.query()),
                     null,
                     catalog.commits().of(view.id()),
+                    catalog.realTime().isOn(view.id()),
                     RunOptions.WAIT,
                     origin);
         }

@@ -21,5 +21,6 @@ public record Explanation(
         List<TableColumn> columns,
         Optional<PlanNode> plan,
         List<IndexAdvice> indexAdvice,
+        List<String> notes,
         Program program,
         String script) {}

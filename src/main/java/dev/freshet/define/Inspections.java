@@ -1,5 +1,7 @@
 package dev.freshet.define;
 
+import dev.freshet.view.RealTimeViews;
+
 import dev.freshet.compiler.validate.LogNeed;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
@@ -64,6 +66,8 @@ public class Inspections {
             throw new FreshetException(CommitViews.refusals(method, againstFast));
         } else if (suspended || method == RefreshMethod.FAST) {
             throw new FreshetException(againstFast);
+        } else if (wanted.realTime()) {
+            throw RealTimeViews.refusal(againstFast);
         }
     }
 
@@ -86,8 +90,10 @@ public class Inspections {
         Definition definition = Definition.of(catalog.database(), request);
         QualifiedName name = definition.resolve(request.name());
         long id = engine.states().nextId();
+        catalog.realTime().check(request);
         return trying(catalog, id, definition, needs -> {
             Analysis analysis = needs.analysis();
+            catalog.realTime().record(id, request.realTime());
             Installation installation = analysis.problems().isEmpty()
                     ? analysis.fast(id, definition.settings(), suitableLogs(catalog, id, needs))
                     : analysis.completeOnly(id, definition.settings());
@@ -97,6 +103,7 @@ public class Inspections {
                     analysis.columns(),
                     analysis.plan(),
                     analysis.indexAdvice(),
+                    RealTimeViews.notes(request.realTime(), request.refreshOn(), request.schedule() != null),
                     installation.program(),
                     catalog.installer().script(id, name, definition, analysis.heading(), installation));
         });

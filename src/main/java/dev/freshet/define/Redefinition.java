@@ -19,14 +19,15 @@ sealed interface Redefinition {
     /**
      * A view that is not maintained from logs is rebuilt by a request that could make it so.
      *
+     * @param needsLogs whether it is to be refreshed on commit, or read in real time
      * @param sameQuery whether both queries give the same rows
      */
     static Redefinition plan(
-            Definition old, Maintenance maintenance, Definition wanted, RefreshOn refreshOn, boolean sameQuery) {
+            Definition old, Maintenance maintenance, Definition wanted, boolean needsLogs, boolean sameQuery) {
         boolean unchanged = wanted.withQuery(old.query()).equals(old);
         boolean fast = wanted.refreshMethod() == RefreshMethod.FAST;
         boolean addsLogs = wanted.createLogs() && maintenance == Maintenance.AWAITING_LOGS;
-        boolean asksForFast = refreshOn == RefreshOn.COMMIT || (unchanged ? fast && addsLogs : fast || addsLogs);
+        boolean asksForFast = needsLogs || (unchanged ? fast && addsLogs : fast || addsLogs);
         if (!sameQuery || (asksForFast && maintenance != Maintenance.FAST)) {
             return new Rebuild();
         }

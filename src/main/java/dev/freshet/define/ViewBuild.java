@@ -149,6 +149,8 @@ final class ViewBuild {
 
     private void installDraft(Draft draft, ActiveRun run) {
         catalog.engine().runner().lockRelations(findings.relations());
+        // An adopted draft becomes the view as it is. Any other is compiled again as the view takes it over.
+        catalog.realTime().record(draft.id(), old == null && wanted.realTime());
         ViewInstaller.Installed installed = draft.install(wanted.definition(), old == null ? null : id);
         fill(installed, run);
         constrain(installed, run);
@@ -162,6 +164,7 @@ final class ViewBuild {
         if (wanted.origin() instanceof Wanted.Adoption adoption) {
             Adoptions.replace(catalog, adoption.replaced(), id, wanted.definition());
         } else {
+            catalog.realTime().record(id, wanted.realTime());
             program = new Takeover(catalog, draft.drafts(), id, draft.id())
                     .carryOut(wanted.origin() instanceof Wanted.Migration);
         }
@@ -203,6 +206,7 @@ final class ViewBuild {
             catalog.engine().runner().awaitTurn(id);
         }
         catalog.engine().runner().lockRelations(findings.relations());
+        catalog.realTime().record(id, wanted.realTime());
         ViewInstaller.Installed installed = old != null
                 ? catalog.installer().redefine(id, wanted.definition())
                 : catalog.installer().create(id, wanted.name(), wanted.definition());

@@ -77,7 +77,8 @@ public record ViewDefinitions(Runs runs, Jobs jobs, Inspections inspections, App
         }
         Redefinition plan = plan(catalog, old, wanted);
         if (plan instanceof Redefinition.Keep) {
-            boolean same = catalog.commits().of(old.id()) == wanted.refreshOn();
+            boolean same = catalog.commits().of(old.id()) == wanted.refreshOn()
+                    && catalog.realTime().isOn(old.id()) == wanted.realTime();
             return new Preview(wanted.name(), old.id(), same ? Action.NOTHING : Action.CHANGE_IN_PLACE);
         }
         inspect(catalog, wanted);
@@ -146,7 +147,7 @@ public record ViewDefinitions(Runs runs, Jobs jobs, Inspections inspections, App
                 && catalog.engine().monitor().readsClock(old.id())) {
             throw CommitViews.refusalOfClock();
         }
-        return Redefinition.plan(old.definition(), old.maintenance(), definition, wanted.refreshOn(), sameQuery);
+        return Redefinition.plan(old.definition(), old.maintenance(), definition, wanted.refreshOn() == RefreshOn.COMMIT || wanted.realTime(), sameQuery);
     }
 
     private Inspections.Findings inspect(Catalog catalog, Wanted wanted) {
@@ -157,6 +158,7 @@ public record ViewDefinitions(Runs runs, Jobs jobs, Inspections inspections, App
     private boolean changeInPlace(Catalog catalog, StoredView old, Wanted wanted, Redefinition plan) {
         boolean done = plan instanceof Redefinition.Keep || catalog.installer().changeOptions(old, wanted.definition());
         if (done) {
+            catalog.realTime().switchTo(old.id(), wanted.realTime());
             announce(catalog, old.id(), wanted);
         }
         return done;

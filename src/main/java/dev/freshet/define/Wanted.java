@@ -17,6 +17,7 @@ record Wanted(
         Definition definition,
         @Nullable Schedule schedule,
         RefreshOn refreshOn,
+        boolean realTime,
         RunOptions options,
         Origin origin) {
 
@@ -37,6 +38,7 @@ record Wanted(
             RunOptions options,
             Origin origin) {
         catalog.commits().check(request);
-        return new Wanted(name, definition, request.schedule(), request.refreshOn(), options, origin);
+        catalog.realTime().check(request);
+        return new Wanted(name, definition, request.schedule(), request.refreshOn(), request.realTime(), options, origin);
     }
 }

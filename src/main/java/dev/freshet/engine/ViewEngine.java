@@ -25,6 +25,11 @@ public interface ViewEngine {
         return Optional.empty();
     }
 
+    /** Empty unless the vendor can correct a view's rows as they are read. */
+    default Optional<RealTimeEngine> realTime() {
+        return Optional.empty();
+    }
+
     /** Empty unless the vendor can swap a view's storage in a transaction. */
     default Optional<Drafts> drafts() {
         return Optional.empty();

@@ -10,6 +10,11 @@ public interface ViewReader {
     /** Compares the stored rows with the definition's, under the view's pinned settings. */
     Comparison compare(long viewId, List<TableColumn> columns, int sampleSize);
 
+    /** The same for the rows that a read gives, which differ from the stored ones in a real-time view. */
+    default Comparison compareAsRead(long viewId, List<TableColumn> columns, int sampleSize) {
+        return compare(viewId, columns, sampleSize);
+    }
+
     /** Something that SQL leaves open, so that two right results can differ in it. */
     enum Allowance {
         FLOAT_ROUNDING,

@@ -55,7 +55,7 @@ public record Refreshes(Catalogs catalogs, Runs runs, Jobs jobs, RefreshSettings
      * @param onStart called once it has a worker
      */
     public void refreshDue(Catalog catalog, List<Long> viewIds, RunOptions.Occasion occasion, Runnable onStart) {
-        List<StoredView> views = catalog.graph().inOrder(viewIds);
+        List<StoredView> views = catalog.realTime().withSources(catalog.graph().inOrder(viewIds));
         if (!views.isEmpty()) {
             jobs.submit(
                     catalog.database(),
@@ -67,7 +67,8 @@ public record Refreshes(Catalogs catalogs, Runs runs, Jobs jobs, RefreshSettings
         }
     }
 
-    Job submit(Catalog catalog, List<StoredView> views, RefreshRequest request, RunOptions options) {
+    Job submit(Catalog catalog, List<StoredView> wanted, RefreshRequest request, RunOptions options) {
+        List<StoredView> views = catalog.realTime().withSources(wanted);
         return jobs.submit(
                 catalog.database(), request(catalog, views, request, options), job -> carryOut(catalog, job, views));
     }

@@ -1,10 +1,13 @@
 package dev.freshet.refresh;
 
+import dev.freshet.compiler.plan.Plans;
+
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.diagnostic.Problem;
 import dev.freshet.engine.RefreshMethod;
 import dev.freshet.engine.ViewEngine;
+import dev.freshet.engine.ViewReader.Comparison;
 import dev.freshet.job.Jobs;
 import dev.freshet.job.Worker;
 import dev.freshet.sql.TableColumn;
@@ -48,9 +51,12 @@ public record Verifier(Jobs jobs) {
     }
 
     private Verification compareWhenFree(Catalog catalog, long id, Worker worker) {
+        List<StoredView> sources = catalog.realTime().withSources(List.of(catalog.view(id))).stream()
+                .filter(source -> source.id() != id)
+                .toList();
         while (true) {
             try {
-                return catalog.database().inRolledBackSnapshot(() -> compare(catalog, id, worker));
+                return catalog.database().inRolledBackSnapshot(() -> compare(catalog, id, sources, worker));
             } catch (RuntimeException failure) {
                 Problem problem = catalog.database().describe(failure);
                 RuntimeException explained =
@@ -64,11 +70,18 @@ public record Verifier(Jobs jobs) {
         }
     }
 
-    private Verification compare(Catalog catalog, long id, Worker worker) {
+    private Verification compare(Catalog catalog, long id, List<StoredView> sources, Worker worker) {
         ViewEngine engine = catalog.engine();
-        worker.lock(List.of(id));
+        worker.lock(Plans.concat(sources.stream().map(StoredView::id).toList(), List.of(id)));
         StoredView view = catalog.view(id);
         List<Problem> obstacles = catalog.obstacles(view).reasonsForComplete();
+        if (catalog.realTime().isOn(id)) {
+            Comparison read = engine.reader().compareAsRead(id, pinnedColumns(catalog, view), SAMPLE_SIZE);
+            if (!read.matches() || !obstacles.isEmpty()) {
+                return new Verification(read, 0, obstacles);
+            }
+        }
+        sources.forEach(source -> bringUpToDate(catalog, source));
         long pending = obstacles.isEmpty() ? catalog.logs().pending(id).total() : 0;
         // Time is one more pending change: the query runs at this transaction's moment, so the rows are brought to it.
         if (pending > 0 || (obstacles.isEmpty() && engine.monitor().readsClock(id))) {
@@ -83,8 +96,26 @@ public record Verifier(Jobs jobs) {
             }
             pending = failure == null ? pending : 0;
         }
-        engine.binder().pin(view.settings());
-        List<TableColumn> columns = catalog.columnsOf(engine.binder().definition(id));
-        return new Verification(engine.reader().compare(id, columns, SAMPLE_SIZE), pending, obstacles);
+        return new Verification(
+                engine.reader().compare(id, pinnedColumns(catalog, view), SAMPLE_SIZE), pending, obstacles);
+    }
+
+    /** The query reads a real-time source with its pending changes, and the view's steps read what it stores. */
+    private static void bringUpToDate(Catalog catalog, StoredView source) {
+        Problem failure = catalog.engine()
+                .runner()
+                .run(source.routine(), RefreshMethod.FORCE, false)
+                .failure();
+        if (failure != null) {
+            throw new FreshetException(
+                    failure.code(),
+                    catalog.nameOf(source.id()) + ", which the view reads, could not be brought up to date for the comparison. " + failure.detail(),
+                    "Refresh that view, then verify this one.");
+        }
+    }
+
+    private static List<TableColumn> pinnedColumns(Catalog catalog, StoredView view) {
+        catalog.engine().binder().pin(view.settings());
+        return catalog.columnsOf(catalog.engine().binder().definition(view.id()));
     }
 }

@@ -58,6 +58,7 @@ public record Exports(ScriptDialect foreign, Schedules schedules) {
                     bound ? view.id() : trial,
                     view.definition(),
                     catalog.commits().of(view.id()),
+                    catalog.realTime().isOn(view.id()),
                     schedule);
         });
     }
@@ -71,7 +72,7 @@ public record Exports(ScriptDialect foreign, Schedules schedules) {
         QualifiedName name = definition.resolve(request.name());
         return Optional.of(trying(catalog, definition, trial -> {
             catalog.engine().binder().bind(trial, definition.query());
-            return write(catalog, name, trial, definition, request.refreshOn(), request.schedule());
+            return write(catalog, name, trial, definition, request.refreshOn(), request.realTime(), request.schedule());
         }));
     }
 
@@ -131,6 +132,7 @@ public record Exports(ScriptDialect foreign, Schedules schedules) {
             long boundId,
             Definition definition,
             RefreshOn refreshOn,
+            boolean realTime,
             @Nullable Schedule schedule) {
         ViewEngine engine = catalog.engine();
         QueryBinder binder = engine.binder();
@@ -148,6 +150,7 @@ public record Exports(ScriptDialect foreign, Schedules schedules) {
                 definition.settings().timeZone(),
                 definition.refreshMethod(),
                 refreshOn == RefreshOn.COMMIT,
+                realTime,
                 definition.build() == Build.DEFERRED,
                 recurrence(schedule),
                 schedule instanceof Schedule.Cron cron ? cron.zone().getId() : "",

@@ -98,6 +98,7 @@ final class ViewActions {
                         new ViewSettings(List.of(create.name().schema()), run.timeZone())));
         builder.method = RefreshMethod.FORCE;
         builder.onCommit = false;
+        builder.realTime = false;
         builder.build = create.deferred() ? Build.DEFERRED : Build.IMMEDIATE;
         setRefresh(builder, create.refresh(), remarks);
         define(builder, query.tables(), remarks);
@@ -131,6 +132,7 @@ final class ViewActions {
     private void setRefresh(ViewRequestBuilder builder, ScriptAction.RefreshClauses clauses, Remarks remarks) {
         builder.method = Objects.requireNonNullElse(clauses.method(), builder.method);
         builder.onCommit = Objects.requireNonNullElse(clauses.onCommit(), builder.onCommit);
+        builder.realTime = Objects.requireNonNullElse(clauses.realTime(), builder.realTime);
         Recurrence schedule = clauses.schedule();
         if (schedule != null) {
             builder.schedule = run.schedule(schedule, remarks);
@@ -139,7 +141,7 @@ final class ViewActions {
 
     /** Oracle's logs are extended with what Freshet needs. One that Oracle would have missed too is not made up. */
     private void define(ViewRequestBuilder builder, List<Table> tables, Remarks remarks) {
-        if (builder.method != RefreshMethod.COMPLETE || builder.onCommit) {
+        if (builder.method != RefreshMethod.COMPLETE || builder.onCommit || builder.realTime) {
             boolean mayCreate = run.createLogs() || builder.onCommit;
             boolean before = builder.createLogs;
             builder.createLogs = true;
@@ -148,10 +150,11 @@ final class ViewActions {
             List<Problem> obstacles = Stream.concat(explanation.problems().stream(), missing.stream())
                     .toList();
             if (obstacles.isEmpty()) {
+                explanation.notes().forEach(remarks::note);
                 explanation
                         .logChanges()
                         .forEach(change -> remarks.note(change.detail() + " Freshet adds what it needs."));
-            } else if (builder.method == RefreshMethod.FAST && !builder.onCommit) {
+            } else if ((builder.method == RefreshMethod.FAST || builder.realTime) && !builder.onCommit) {
                 throw new FreshetException(obstacles);
             } else if (!builder.onCommit) {
                 builder.createLogs = before;
@@ -195,11 +198,13 @@ final class ViewActions {
     }
 
     private ViewRequestBuilder builderOf(StoredView view) {
-        return ViewRequestBuilder.of(
+        ViewRequestBuilder builder = ViewRequestBuilder.of(
                 catalog.nameOf(view.id()),
                 view.definition(),
                 catalog.commits().of(view.id()),
                 useCases.schedules().ofView(catalog, view.id()));
+        builder.realTime = catalog.realTime().isOn(view.id());
+        return builder;
     }
 
     private ViewStatus status(StoredView view) {

@@ -25,6 +25,7 @@ final class ViewRequestBuilder {
     RefreshMethod method = RefreshMethod.FORCE;
     Build build = Build.IMMEDIATE;
     boolean onCommit;
+    boolean realTime;
     boolean createLogs;
 
     @Nullable
@@ -63,6 +64,7 @@ final class ViewRequestBuilder {
                 settings.timeZone(),
                 method,
                 onCommit ? RefreshOn.COMMIT : RefreshOn.DEMAND,
+                realTime,
                 when,
                 withLogs,
                 List.copyOf(indexes),

@@ -62,6 +62,10 @@ public final class Catalog {
         return new CommitViews(this);
     }
 
+    public RealTimeViews realTime() {
+        return new RealTimeViews(this);
+    }
+
     public ViewUpgrades upgrades() {
         return new ViewUpgrades(this);
     }

@@ -218,6 +218,7 @@ public record ViewInstaller(Catalog catalog) {
     void protect(long id) {
         engine().storage().allowReplication(id);
         engine().storage().guard(id);
+        catalog.realTime().present(id);
     }
 
     void rebind(StoredView view, @Nullable String renamedQuery) {

@@ -115,6 +115,7 @@ public record ViewReports(Catalog catalog) {
         return new ViewStatus(
                 view,
                 catalog.commits().of(id),
+                catalog.realTime().isOn(id),
                 state,
                 state.published() ? catalog.columnsOf(state.name()) : List.of(),
                 staleness,

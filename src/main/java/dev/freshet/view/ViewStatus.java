@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record ViewStatus(
         StoredView view,
         RefreshOn refreshOn,
+        boolean realTime,
         ViewStates.State state,
         List<TableColumn> columns,
         Staleness staleness,
@@ -43,6 +44,6 @@ public record ViewStatus(
                         && (refreshed == null || lastFailure.startedAt().isAfter(refreshed)));
     }
 
-    /** A view's query reads its sources as they are stored, so their staleness is not its own. */
+    /** A view's query reads a source as it is stored, so its staleness is the view's own only if it is real-time. */
     public record Source(QualifiedName name, Staleness staleness) {}
 }

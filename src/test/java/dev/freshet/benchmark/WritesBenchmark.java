@@ -44,17 +44,24 @@ class WritesBenchmark extends Rig {
                         () -> sql.execute("update " + table + " set amount = amount + 1 where id <= 100000"));
             });
 
+            Map<String, Double> inserts = medians(table -> {
+                long last = sql.number("select max(id) from " + table);
+                String rows = "select %d + i, 1, i %% 1000, 1, 'new' from generate_series(1, 100000) i".formatted(last);
+                return Timing.millis(() -> sql.execute("insert into " + table + " " + rows));
+            });
             service.api().refresh(sql.schema() + ".demand_sums", "FAST");
             sql.assertViewEqualsQuery("demand_sums", sums("demand"));
             sql.assertViewEqualsQuery("committed_sums", sums("committed"));
             for (String table : TABLES) {
                 Report.line(
-                        "%s: %.0f single-row writes a second (%.2f); a 100,000-row UPDATE in %.0f ms (%.2f times)",
+                        "%s: %.0f single-row writes a second (%.2f); a 100,000-row UPDATE in %.0f ms (%.2f times); an INSERT in %.0f ms (%.2f times)",
                         table,
                         single.get(table),
                         single.get(table) / single.get("plain"),
                         bulk.get(table),
-                        bulk.get(table) / bulk.get("plain"));
+                        bulk.get(table) / bulk.get("plain"),
+                        inserts.get(table),
+                        inserts.get(table) / inserts.get("plain"));
             }
         }
     }

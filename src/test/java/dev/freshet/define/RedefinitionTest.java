@@ -36,7 +36,7 @@ class RedefinitionTest {
         Definition old = definition("select 1", RefreshMethod.FORCE, false);
         Definition wanted = definition("SELECT 1", method, createLogs);
 
-        assertThat(Redefinition.plan(old, maintenance, wanted, refreshOn, sameQuery)
+        assertThat(Redefinition.plan(old, maintenance, wanted, refreshOn == RefreshOn.COMMIT, sameQuery)
                         .getClass()
                         .getSimpleName())
                 .isEqualTo(plan);

@@ -219,7 +219,7 @@ class ScriptReadingTest {
                 physical + " REFRESH FAST ON COMMIT BUILD DEFERRED",
                 "BUILD DEFERRED REFRESH ON COMMIT FAST WITH ROWID " + physical)) {
             assertThat(view(clauses).refresh())
-                    .isEqualTo(new ScriptAction.RefreshClauses(RefreshMethod.FAST, true, new Recurrence.Never()));
+                    .isEqualTo(new ScriptAction.RefreshClauses(RefreshMethod.FAST, true, null, new Recurrence.Never()));
             assertThat(view(clauses).deferred()).isTrue();
         }
         assertThat(read("CREATE SNAPSHOT v " + physical + QUERY).get(0).notes())

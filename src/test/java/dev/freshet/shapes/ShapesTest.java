@@ -13,11 +13,14 @@ class ShapesTest {
     @CsvSource({
         "core.sql, DEMAND, false",
         "core.sql, COMMIT, true",
+        "core.sql, REAL_TIME, true",
         "composed.sql, DEMAND, true",
+        "composed.sql, REAL_TIME, false",
         "composed.sql, COMMIT, false",
         "syntax.sql, CALL, false",
         "recursive.sql, DEMAND, false",
         "recursive.sql, CALL, true",
+        "recursive.sql, REAL_TIME, false",
         "recursive.sql, COMMIT, false"
     })
     void everyViewEqualsItsQueryAfterRandomChanges(String file, ViewsUnderChange.Mode mode, boolean seemingLarge) {

@@ -1,5 +1,7 @@
 package dev.freshet.shapes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.support.Api;
 import dev.freshet.support.Sql;
 import dev.freshet.support.SqlFailure;
@@ -17,7 +19,9 @@ final class ViewsUnderChange {
         DEMAND,
         /** By calls in SQL at READ COMMITTED, between the writes of one transaction. */
         CALL,
-        COMMIT
+        COMMIT,
+        /** By each read, which also sees its own writes. A refresh comes now and then. */
+        REAL_TIME
     }
 
     private final Api api = Api.shared();
@@ -44,7 +48,7 @@ final class ViewsUnderChange {
     Map<String, String> failures(Map<String, String> queries, int rounds) {
         Map<String, String> failures = new LinkedHashMap<>();
         forEach(queries, failures, (name, query) -> {
-            api.createView(sql.schema(), name, query, Map.of("refreshOn", mode == Mode.COMMIT ? "COMMIT" : "DEMAND"))
+            api.createView(sql.schema(), name, query, Map.of("refreshOn", mode == Mode.COMMIT ? "COMMIT" : "DEMAND", "realTime", mode == Mode.REAL_TIME))
                     .require(201);
             assertExact(name, query);
         });
@@ -55,6 +59,8 @@ final class ViewsUnderChange {
             forEach(queries, failures, (name, query) -> {
                 if (mode == Mode.COMMIT) {
                     assertExact(name, query);
+                } else if (mode == Mode.REAL_TIME) {
+                    read(name, query);
                 } else if (last || random.nextInt(4) > 0) {
                     refresh(name, query);
                 }
@@ -62,6 +68,24 @@ final class ViewsUnderChange {
         }
         queries.keySet().forEach(name -> api.delete("views/" + view(name)));
         return failures;
+    }
+
+    /** Running the query would be exact too, so a read may do that only where FORCE would refresh completely. */
+    private void read(String name, String query) {
+        boolean corrected;
+        try {
+            sql.execute("BEGIN", shop.changes(1));
+            assertExact(name, query);
+            corrected = sql.isCorrected(view(name));
+        } finally {
+            sql.execute("COMMIT");
+        }
+        if (!corrected) {
+            assertThat(api.refresh(view(name), "FORCE").path("reason").asString())
+                    .isEqualTo("Time has changed every row.");
+        } else if (random.nextInt(4) == 0) {
+            api.refresh(view(name), "FAST");
+        }
     }
 
     private void refresh(String name, String query) {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.boot.SpringApplication;
@@ -31,6 +32,26 @@ public final class PrivatePostgres extends Postgres implements AutoCloseable {
             server.start();
             server.createOwner();
             return server;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** A hot standby that streams from this server, made from a copy of its files while it is stopped for a moment. */
+    public PrivatePostgres startStandby() {
+        try {
+            Path copy = Files.createTempDirectory("freshet-test-");
+            stop();
+            FileSystemUtils.copyRecursively(folder.resolve("data"), copy.resolve("data"));
+            start();
+            Files.createFile(copy.resolve("data/standby.signal"));
+            Files.writeString(
+                    copy.resolve("data/postgresql.auto.conf"),
+                    "primary_conninfo = 'host=%s port=%d user=%s password=%s'%n".formatted(host(), port(), SUPERUSER, PASSWORD));
+            Files.setPosixFilePermissions(copy.resolve("data"), PosixFilePermissions.fromString("rwx------"));
+            PrivatePostgres standby = new PrivatePostgres(copy, Map.of("hot_standby_feedback", "on"));
+            standby.start();
+            return standby;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

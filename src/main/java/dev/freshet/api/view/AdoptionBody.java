@@ -18,6 +18,7 @@ record AdoptionBody(
         @Nullable String timeZone,
         @Schema(defaultValue = "FORCE") @Nullable RefreshMethod refreshMethod,
         @Schema(defaultValue = "DEMAND") @Nullable RefreshOn refreshOn,
+        @Schema(defaultValue = "false") @Nullable Boolean realTime,
         @Schema(defaultValue = "IMMEDIATE") @Nullable Build build,
         @Schema(defaultValue = "true") @Nullable Boolean createLogs,
 
@@ -27,7 +28,7 @@ record AdoptionBody(
         @Nullable List<String> checks,
         @Nullable ScheduleBody schedule) {
 
-    static final AdoptionBody DEFAULTS = new AdoptionBody(null, null, null, null, null, null, null, null, null);
+    static final AdoptionBody DEFAULTS = new AdoptionBody(null, null, null, null, null, null, null, null, null, null);
 
     ViewRequest request(String name, String query, Instant now) {
         return new DefinitionBody(
@@ -37,6 +38,7 @@ record AdoptionBody(
                         timeZone,
                         refreshMethod,
                         refreshOn,
+                        realTime,
                         build,
                         !Boolean.FALSE.equals(createLogs),
                         indexes,

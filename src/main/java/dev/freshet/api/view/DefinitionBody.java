@@ -43,6 +43,12 @@ record DefinitionBody(
         @Nullable
         RefreshOn refreshOn,
 
+        @Schema(
+                description = "Reading the view gives its query's present result: the stored rows, corrected by the pending changes. PostgreSQL only.",
+                defaultValue = "false")
+        @Nullable
+        Boolean realTime,
+
         @Schema(defaultValue = "IMMEDIATE") @Nullable Build build,
 
         @Schema(description = "Create or extend the logs that the view needs.", defaultValue = "false") @Nullable
@@ -101,6 +107,7 @@ record DefinitionBody(
                 timeZone,
                 Objects.requireNonNullElse(refreshMethod, RefreshMethod.FORCE),
                 Objects.requireNonNullElse(refreshOn, RefreshOn.DEMAND),
+                Boolean.TRUE.equals(realTime),
                 Objects.requireNonNullElse(build, Build.IMMEDIATE),
                 Boolean.TRUE.equals(createLogs),
                 Fields.orEmpty(indexes).stream().map(IndexBody::index).toList(),

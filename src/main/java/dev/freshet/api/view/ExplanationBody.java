@@ -30,6 +30,9 @@ record ExplanationBody(
         @Schema(description = "Indexes that the tables lack, and that a fast refresh would use.")
         List<IndexAdvice> indexAdvice,
 
+        @Schema(description = "What to know before creating it.")
+        List<String> notes,
+
         @Schema(description = "The steps of a refresh, once the logs suit.")
         List<Statement> statements,
 
@@ -55,6 +58,7 @@ record ExplanationBody(
                 ColumnBody.of(explanation.columns()),
                 explanation.plan().orElse(null),
                 explanation.indexAdvice(),
+                explanation.notes(),
                 explanation.program().steps().stream()
                         .map(step -> new Statement(step.phase(), step.purpose(), step.guard(), step.sql()))
                         .toList(),

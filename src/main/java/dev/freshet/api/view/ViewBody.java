@@ -1,5 +1,7 @@
 package dev.freshet.api.view;
 
+import dev.freshet.view.RealTimeViews;
+
 import dev.freshet.api.problem.ProblemBody;
 import dev.freshet.api.schedule.ScheduleBody;
 import dev.freshet.api.schedule.ScheduleStateBody;
@@ -39,6 +41,10 @@ record ViewBody(
         String timeZone,
         RefreshMethod refreshMethod,
         RefreshOn refreshOn,
+
+        @Schema(description = "Whether a read gives its query's present result, however stale its stored rows are.")
+        boolean realTime,
+
         Build build,
         boolean createLogs,
         List<DefinitionBody.IndexBody> indexes,
@@ -67,9 +73,13 @@ record ViewBody(
 
         @Nullable Failure lastFailure,
 
+        @Schema(description = "Advice on its definition.")
+        List<String> notes,
+
+
         Pending pending,
 
-        @Schema(description = "The Freshet views that it reads, as they are stored.")
+        @Schema(description = "The Freshet views that it reads.")
         List<Source> sources,
 
         @Schema(description = "The Freshet views that read it.")
@@ -120,6 +130,7 @@ record ViewBody(
                 view.timeZone(),
                 view.refreshMethod(),
                 status.refreshOn(),
+                status.realTime(),
                 view.build(),
                 view.createLogs(),
                 view.definition().indexes().stream()
@@ -138,6 +149,7 @@ record ViewBody(
                                 .toList()),
                 status.isFailing(),
                 Failure.of(status.lastFailure()),
+                RealTimeViews.notes(status.realTime(), status.refreshOn(), schedule != null),
                 new Pending(
                         pending.total(),
                         pending.inserts(),
@@ -162,14 +174,17 @@ record ViewBody(
             case STALE ->
                 status.overtaken()
                         ? "Time has changed its result."
-                        : pendingReason(status.pending().total());
+                        : pendingReason(status);
             case NEEDS_COMPLETE ->
                 status.obstacles().stream().map(Problem::detail).findFirst().orElse(null);
         };
     }
 
-    private static String pendingReason(long changes) {
-        if (changes == 0) {
+    private static String pendingReason(ViewStatus status) {
+        long changes = status.pending().total();
+        if (changes == 0 && status.sources().stream().anyMatch(source -> source.staleness() != Staleness.FRESH)) {
+            return "A real-time view that it reads has changed.";
+        } else if (changes == 0) {
             return "An earlier release compiled the view, and it has yet to be upgraded.";
         }
         return changes == 1 ? "1 change is pending." : changes + " changes are pending.";

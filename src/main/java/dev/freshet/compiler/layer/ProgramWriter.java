@@ -75,8 +75,12 @@ public final class ProgramWriter implements Workspace {
         crossings.clear();
         LayerChange change = rule.change(layer);
         changes.record(operator, change.rows());
-        return new LayerProgram(
+        LayerProgram program = new LayerProgram(
                 layer, rule.allRows(layer), inputs, Plans.concat(actions, change.writes()), List.copyOf(crossings));
+        if (!change.writes().isEmpty()) {
+            tables.put(operator, storage.afterChange(layer));
+        }
+        return program;
     }
 
     private LayerRule ruleFor(Plan operator) {

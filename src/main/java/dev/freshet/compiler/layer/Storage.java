@@ -19,6 +19,11 @@ public interface Storage {
 
     LayerTable table(Layer layer);
 
+    /** How the layers above read a layer, once its actions have run. A refresh has written them to its table by then. */
+    default LayerTable afterChange(Layer layer) {
+        return table(layer);
+    }
+
     /** Names the place for held rows, which later steps read under {@code alias}. */
     Held held(int number, String alias, List<Column> columns);
 }

@@ -38,6 +38,11 @@ public final class InternalNames {
         return table.schema().equals(SCHEMA) && table.name().matches("view_\\d+_(result|moment)");
     }
 
+    /** The id of the view that {@link #isShown shows} a table. */
+    public static long viewOf(QualifiedName table) {
+        return Long.parseLong(table.name().replaceAll("\\D", ""));
+    }
+
     /** Whether this is some view's {@link #result} table. */
     public static boolean isResult(QualifiedName table) {
         return table.schema().equals(SCHEMA) && table.name().matches("view_\\d+_result");

@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres;
 
+import dev.freshet.engine.postgres.refresh.PostgresRealTime;
+
 import dev.freshet.compiler.derive.IndexAdvisor;
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
@@ -53,7 +55,7 @@ record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) i
     @Override
     public Installation completeOnly(
             long viewId, ViewSettings settings, List<TableColumn> columns, List<Stamp> stamps) {
-        return new PostgresProgram(viewId, settings, columns).completeOnly(stamps);
+        return program(viewId, settings, columns).completeOnly(stamps);
     }
 
     @Override
@@ -64,7 +66,11 @@ record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) i
             MaintenancePlan plan,
             Map<Long, StoredLog> logs) {
         return DeepStack.call(
-                () -> new PostgresProgram(viewId, settings, columns).fast(plan, logs, new TypeCatalog(jdbc)));
+                () -> program(viewId, settings, columns).fast(plan, logs, new TypeCatalog(jdbc)));
+    }
+
+    private PostgresProgram program(long viewId, ViewSettings settings, List<TableColumn> columns) {
+        return new PostgresProgram(viewId, settings, columns, new PostgresRealTime(jdbc).isOn(viewId));
     }
 
     private MaintenancePlan derive(Table view, Predicate<String> constrained) {

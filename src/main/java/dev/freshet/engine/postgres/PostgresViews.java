@@ -1,5 +1,8 @@
 package dev.freshet.engine.postgres;
 
+import dev.freshet.engine.postgres.refresh.PostgresRealTime;
+import dev.freshet.engine.RealTimeEngine;
+
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.engine.CommitEngine;
 import dev.freshet.engine.Drafts;
@@ -37,6 +40,7 @@ record PostgresViews(
         ViewReader reader,
         ViewMonitor monitor,
         Optional<CommitEngine> commits,
+        Optional<RealTimeEngine> realTime,
         Optional<Drafts> drafts,
         Optional<NativeViews> nativeViews,
         Optional<SqlDefinitions> sqlDefinitions,
@@ -56,6 +60,7 @@ record PostgresViews(
                 new PostgresReader(jdbc, statements, savepoints),
                 new PostgresMonitor(jdbc, dataSource),
                 Optional.of(new PostgresCommits(jdbc, statements)),
+                Optional.of(new PostgresRealTime(jdbc)),
                 Optional.of(new PostgresDrafts(jdbc, statements, savepoints)),
                 Optional.of(new PostgresNativeViews(jdbc, statements, savepoints)),
                 Optional.of(new PostgresSqlDefinitions(jdbc)),

@@ -19,6 +19,7 @@ final class ViewStatements {
     private final Tokens tokens;
     private @Nullable RefreshMethod method;
     private @Nullable Boolean onCommit;
+    private @Nullable Boolean realTime;
     private @Nullable Expr start;
     private @Nullable Expr next;
     private boolean deferred;
@@ -79,11 +80,11 @@ final class ViewStatements {
         boolean unscheduled = start == null && next == null;
         Recurrence schedule = (unscheduled && onCommit == null) ? null : new NextDates(reading).recurrence(start, next);
         return new ScriptAction.RefreshClauses(
-                method, (onCommit == null && next != null) ? Boolean.FALSE : onCommit, schedule);
+                method, (onCommit == null && next != null) ? Boolean.FALSE : onCommit, realTime, schedule);
     }
 
     private void clause() {
-        if (refresh() || build() || ignored() || reading.physical.pass()) {
+        if (refresh() || build() || queryComputation() || ignored() || reading.physical.pass()) {
             return;
         }
         Optional<String> unsupported = tokens.choose("for update", "on statement");
@@ -135,11 +136,19 @@ final class ViewStatements {
         return clause.isPresent();
     }
 
+    private boolean queryComputation() {
+        boolean enabled = tokens.accept("enable on query computation");
+        if (enabled || tokens.accept("disable on query computation")) {
+            realTime = enabled;
+            return true;
+        }
+        return false;
+    }
+
     private boolean ignored() {
-        if (tokens.acceptAny("enable query rewrite", "enable on query computation")) {
+        if (tokens.accept("enable query rewrite")) {
             reading.notes.add(
-                    "PostgreSQL has no query rewrite: queries use the view only where they name it, and see it"
-                            + " as it was last refreshed.");
+                    "PostgreSQL has no query rewrite: queries use the view only where they name it.");
             return true;
         }
         if (tokens.acceptAny("compile", "consider fresh")) {
@@ -148,7 +157,6 @@ final class ViewStatements {
         }
         return tokens.acceptAny(
                 "disable query rewrite",
-                "disable on query computation",
                 "using enforced constraints",
                 "using trusted constraints",
                 "enable concurrent refresh",

@@ -22,6 +22,7 @@ public record ExportedView(
         String timeZone,
         RefreshMethod method,
         boolean onCommit,
+        boolean realTime,
         boolean deferred,
         Recurrence schedule,
         String scheduleZone,

@@ -41,6 +41,7 @@ public sealed interface ScriptAction {
     record RefreshClauses(
             @Nullable RefreshMethod method,
             @Nullable Boolean onCommit,
+            @Nullable Boolean realTime,
             @Nullable Recurrence schedule) {}
 
     record CreateView(QualifiedName name, ForeignSql query, RefreshClauses refresh, boolean deferred, boolean prebuilt)

@@ -148,6 +148,15 @@ public final class ViewScript {
         return new OracleLog(table.name(), Set.of(LogOption.ROWID, LogOption.SEQUENCE), columns, true);
     }
 
+    /** Oracle allows it only on a view that is refreshed fast, and on demand. */
+    private String queryComputation(RefreshMethod method) {
+        if (view.realTime() && (view.onCommit() || method == RefreshMethod.COMPLETE)) {
+            comment("The view is real-time, but Oracle has ON QUERY COMPUTATION only for one that is refreshed fast on demand.");
+            return "";
+        }
+        return view.realTime() ? "\n  ENABLE ON QUERY COMPUTATION" : "";
+    }
+
     private void writeView(RefreshMethod method, String identity, String query) {
         OracleSchedule schedule = OracleSchedule.of(view.onCommit() ? new Recurrence.Never() : view.schedule());
         String when = view.onCommit()
@@ -156,7 +165,7 @@ public final class ViewScript {
                         ? " ON DEMAND"
                         : " ON DEMAND\n  START WITH " + schedule.next() + "\n  NEXT " + schedule.next();
         sections.add("CREATE MATERIALIZED VIEW " + name + "\n  BUILD " + (view.deferred() ? "DEFERRED" : "IMMEDIATE")
-                + "\n  REFRESH " + method + when + identity + "\nAS\n" + query + ";");
+                + "\n  REFRESH " + method + when + identity + queryComputation(method) + "\nAS\n" + query + ";");
         int number = 0;
         for (DeclaredIndex index : view.indexes()) {
             if (index.definition() != null) {

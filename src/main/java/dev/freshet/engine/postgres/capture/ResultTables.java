@@ -19,6 +19,7 @@ record ResultTables(JdbcClient jdbc) {
         List<QualifiedName> sources = jdbc.sql("SELECT DISTINCT n.nspname, c.relname " + VIEWS_AND_SOURCES + """
                         JOIN pg_class c ON c.oid = d.refobjid JOIN pg_namespace n ON n.oid = c.relnamespace
                         WHERE r.ev_class = ?::bigint::oid AND (n.nspname <> 'freshet_internal' OR c.relname !~ '_moment$')
+                            AND c.oid <> 'freshet_catalog.view_real_time'::regclass
                         """)
                 .param(view.id())
                 .query((row, index) -> Member.nameIn(row))

@@ -62,6 +62,15 @@ record ClockSteps(long viewId, List<Crossing> crossings, List<Stamp> stamps) {
                 Effect.RUNS);
     }
 
+    /** For a real-time read, whose stamps are those of its own moment. */
+    void assignStamps(RoutineSteps steps) {
+        List<String> values = values(stamps, Moment.PRESENT);
+        for (int index = 0; index < stamps.size(); index++) {
+            String field = "stamps$." + Quoting.name(stamps.get(index).name());
+            steps.add("Work out a column that only shows the clock", null, field + " := " + values.get(index), Effect.RUNS);
+        }
+    }
+
     private static List<String> values(List<Stamp> stamps, Moment moment) {
         return stamps.stream()
                 .map(stamp -> EXPRESSIONS.at(moment).sql(stamp.value(), Select.ONE_ROW::value))

@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres.program;
 
+import java.util.function.Consumer;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.postgres.program.PostgresObjects.Log;
@@ -41,7 +43,7 @@ record CommonSteps(long viewId, RoutineSteps steps) {
     }
 
     /** Gives the stage that counts pending entries, which a refresh in stages repeats under its own snapshot. */
-    Stage countPending(List<Log> logs) {
+    Stage countPending(List<Log> logs, Consumer<PartitionSteps> findMembers) {
         for (Log log : logs) {
             steps.assign(
                     "Read the view's position in the log of " + log.table().name(),
@@ -50,7 +52,7 @@ record CommonSteps(long viewId, RoutineSteps steps) {
                             .formatted(viewId, log.stored().id()),
                     List.of(new Variable(log.variable("position"), "freshet_internal.log_position")));
         }
-        partitioned(logs).forEach(PartitionSteps::compare);
+        partitioned(logs).forEach(findMembers);
         // A cached plan would not know which partitions a lost range leaves out.
         String nothingLost = logs.stream()
                 .filter(log -> log.trace().isPresent())
@@ -101,6 +103,11 @@ record CommonSteps(long viewId, RoutineSteps steps) {
                 "method$, reason$",
                 null);
         partitioned(logs).forEach(PartitionSteps::recordForComplete);
+    }
+
+    /** The same with no obstacle, and no past runs to go by. */
+    void chooseByShare(List<Log> logs, double breakEven) {
+        choose("NULL, " + breakEven + ",\n  " + sizes(logs));
     }
 
     /** A commit is not timed. Nor is a refresh of partitions or by the clock alone, which no count of entries measures. */

@@ -9,12 +9,22 @@ import java.util.List;
 
 /** The steps by which a refresh follows one table's partitions. {@code R__24_members.sql} explains the terms. */
 record PartitionSteps(long viewId, Log log, RoutineSteps steps) {
-    void compare() {
+    /** For a refresh, which also records the members. */
+    void advance() {
+        compare("advance_members");
+    }
+
+    /** For a real-time read. */
+    void peek() {
+        compare("changed_members");
+    }
+
+    private void compare(String function) {
         steps.assign(
                 "Find the partitions that " + log.table().name() + " has kept, gained and lost",
                 "obstacle$ IS NULL",
-                "SELECT kept, gained, lost FROM freshet_internal.advance_members(%d, %d)"
-                        .formatted(viewId, log.stored().id()),
+                "SELECT kept, gained, lost FROM freshet_internal.%s(%d, %d)"
+                        .formatted(function, viewId, log.stored().id()),
                 List.of(
                         new Variable(log.variable("kept"), "oid[]"),
                         new Variable(log.variable("gained"), "oid[]"),

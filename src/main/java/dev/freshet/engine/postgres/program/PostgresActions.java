@@ -28,7 +28,7 @@ final class PostgresActions implements Action.Renderer {
     private final List<Stage> stages = new ArrayList<>();
     private final Set<String> held = new LinkedHashSet<>();
 
-    private PostgresActions(RoutineSteps steps, PostgresLayerTable table, List<Held> inputs) {
+    PostgresActions(RoutineSteps steps, PostgresLayerTable table, List<Held> inputs) {
         this.steps = steps;
         this.table = table;
         this.inputs = inputs;
@@ -116,10 +116,7 @@ final class PostgresActions implements Action.Renderer {
     public void render(Action.WriteRows action) {
         Held change = action.change();
         Select changed = change.rows();
-        String weight = changed.value(WEIGHT);
-        String lost = action.rowIds()
-                .map(ids -> changed.sqlOf(List.of("unnest(%s[1:-%s])".formatted(changed.value(ids), weight))))
-                .orElseGet(() -> storedCopies(changed));
+        String lost = lostRows(action);
         int lastRead = steps.last();
         steps.add(
                 "Delete the lost rows from " + table.name(),
@@ -127,8 +124,7 @@ final class PostgresActions implements Action.Renderer {
                 "DELETE FROM " + table.name().sql() + "\nWHERE ctid = ANY (ARRAY" + Select.parenthesised(lost) + ")",
                 Effect.WRITES);
         if (action.rowIds().isEmpty()) {
-            String expected = changed.where(weight + " < 0").sqlOf(List.of("-sum(" + weight + ")"));
-            refuseOutOfStep(change, Select.ONE_ROW.where("rows$ <> " + Select.parenthesised(expected)));
+            refuseUnlessFound(change, "rows$");
         }
         Select gained = Refill.copies(changed, table.layer().values());
         String insert = Template.of("INSERT INTO ${table} (${columns})\n${rows}")
@@ -138,6 +134,23 @@ final class PostgresActions implements Action.Renderer {
                 .render();
         steps.add("Insert the gained rows into " + table.name(), change.guard(), insert, Effect.WRITES);
         addStages(lastRead, change);
+    }
+
+    /** The query for the addresses of the rows that go. */
+    String lostRows(Action.WriteRows action) {
+        Select changed = action.change().rows();
+        String weight = changed.value(WEIGHT);
+        return action.rowIds()
+                .map(ids -> changed.sqlOf(List.of("unnest(%s[1:-%s])".formatted(changed.value(ids), weight))))
+                .orElseGet(() -> storedCopies(changed));
+    }
+
+    /** Takes the SQL for how many of those were there. */
+    void refuseUnlessFound(Held change, String found) {
+        Select changed = change.rows();
+        String weight = changed.value(WEIGHT);
+        String expected = changed.where(weight + " < 0").sqlOf(List.of("-sum(" + weight + ")"));
+        refuseOutOfStep(change, Select.ONE_ROW.where(found + " <> " + Select.parenthesised(expected)));
     }
 
     /** The addresses of as many stored copies of each row as the change removes. */

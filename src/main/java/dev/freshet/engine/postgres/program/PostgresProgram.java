@@ -37,13 +37,15 @@ public final class PostgresProgram {
     private final long viewId;
     private final ViewSettings settings;
     private final List<TableColumn> columns;
+    private final boolean realTime;
     private final RoutineSteps steps = new RoutineSteps();
     private final CommonSteps common;
 
     /** A fast program whose steps have been added, with the statements that make what those steps read. */
     private record Written(PostgresObjects objects, List<String> create, List<Stage> stages) {}
 
-    public PostgresProgram(long viewId, ViewSettings settings, List<TableColumn> columns) {
+    public PostgresProgram(long viewId, ViewSettings settings, List<TableColumn> columns, boolean realTime) {
+        this.realTime = realTime;
         this.viewId = viewId;
         this.settings = settings;
         this.columns = columns;
@@ -58,14 +60,14 @@ public final class PostgresProgram {
         steps.enter(Section.CLOSING);
         ClockSteps.of(viewId, List.of(), stamps).writeStamps(steps);
         common.finish();
-        String routines = createRoutines(List.of(), List.of());
+        List<String> routines = Plans.concat(List.of(createRoutines(List.of(), List.of())), createAsWritten());
         return new Installation(
-                Ddl.of(List.of(routines)),
+                Ddl.of(routines),
                 List.of(dropProgram()),
                 List.of(),
                 List.of(),
                 "complete",
-                Ddl.of(List.of(dropProgram(), routines)),
+                Ddl.of(Plans.concat(List.of(dropProgram()), routines)),
                 InternalNames.of(viewId, "refresh"),
                 steps.program());
     }
@@ -73,8 +75,13 @@ public final class PostgresProgram {
     public Installation fast(MaintenancePlan plan, Map<Long, StoredLog> logs, TypeCatalog types) {
         Written written = write(plan, logs, types);
         PostgresObjects objects = written.objects();
-        List<String> program =
-                Plans.concat(written.create(), List.of(createRoutines(objects.logs(), written.stages())));
+        List<String> program = new ArrayList<>(written.create());
+        program.add(createRoutines(objects.logs(), written.stages()));
+        program.addAll(createAsWritten());
+        if (realTime) {
+            program.add(new CorrectionProgram(viewId, plan, new PostgresObjects(viewId, plan, logs, types))
+                    .create(columns.stream().map(TableColumn::name).toList(), pinned(objects.logs())));
+        }
         LayerTables tables = new LayerTables(viewId, objects.tables(), plan, types::identity);
         List<String> rowTypes = types.provideRowTypes(plan.layers().stream()
                 .flatMap(layer -> layer.columns().stream())
@@ -115,7 +122,7 @@ public final class PostgresProgram {
         List<LayerProgram> layers = ProgramWriter.write(
                 plan, columns.stream().map(TableColumn::name).toList(), objects);
         common.begin();
-        List<Stage> stages = new ArrayList<>(List.of(common.countPending(objects.logs())));
+        List<Stage> stages = new ArrayList<>(List.of(common.countPending(objects.logs(), PartitionSteps::advance)));
         boolean onlyGroups = layers.size() == 1 && plan.root() instanceof Plan.Aggregate;
         common.choose(objects.logs(), onlyGroups ? GROUPS_BREAK_EVEN : ROWS_BREAK_EVEN);
 
@@ -154,11 +161,19 @@ public final class PostgresProgram {
         return new Written(objects, create, stages);
     }
 
-    /** A log has every row's changes, so a policy that would hide some of its table's rows has to be an error. */
     private String createRoutines(List<PostgresObjects.Log> logs, List<Stage> stages) {
-        List<String> pinned =
-                Plans.concat(PinnedSettings.of(settings), logs.isEmpty() ? List.of() : List.of("row_security = off"));
-        return steps.createRoutines(viewId, pinned, CommonSteps.consumed(logs), stages);
+        return steps.createRoutines(viewId, pinned(logs), CommonSteps.consumed(logs), stages);
+    }
+
+    /** A log has every row's changes, so a policy that would hide some of its table's rows has to be an error. */
+    private List<String> pinned(List<PostgresObjects.Log> logs) {
+        return Plans.concat(PinnedSettings.of(settings), logs.isEmpty() ? List.of() : List.of("row_security = off"));
+    }
+
+    /** What a real-time read runs where it cannot correct the stored rows. */
+    private List<String> createAsWritten() {
+        String clauses = RoutineSteps.clauses(PinnedSettings.of(settings));
+        return realTime ? List.of("CALL freshet_internal.create_as_written(" + viewId + ", " + clauses + ")") : List.of();
     }
 
     private String dropProgram() {

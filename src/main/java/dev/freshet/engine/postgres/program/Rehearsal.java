@@ -56,7 +56,7 @@ public record Rehearsal(Statements statements, TypeCatalog types) {
                     need.columns().stream().collect(Collectors.toMap(TableColumn::number, TableColumn::number));
             logs.put(need.table().id(), new StoredLog(0, entries, slots));
         }
-        script.addAll(new PostgresProgram(number, new ViewSettings(List.of(), "UTC"), definition.columns())
+        script.addAll(new PostgresProgram(number, new ViewSettings(List.of(), "UTC"), definition.columns(), false)
                 .rehearsal(plan, logs, types));
         statements.execute("SAVEPOINT rehearsal");
         try {

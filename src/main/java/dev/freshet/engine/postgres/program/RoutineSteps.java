@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres.program;
 
+import dev.freshet.compiler.plan.Column;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.compiler.plan.Limits;
@@ -99,6 +101,10 @@ final class RoutineSteps {
         shown.add(new Step(step.phase(), step.purpose(), step.guard(), step.sql() + comment, step.explained()));
     }
 
+    void declare(List<Variable> more) {
+        variables.addAll(more);
+    }
+
     /** Keeps a query's one row in new variables. */
     void assign(String purpose, @Nullable String guard, String sql, List<Variable> assigned) {
         variables.addAll(assigned);
@@ -146,6 +152,26 @@ final class RoutineSteps {
                 .with("complete", steps(Set.of(Section.COMPLETE)))
                 .with("closing", steps(Set.of(Section.CLOSING)))
                 .with("stages", stages.stream().map(RoutineSteps::literal).toList())
+                .render();
+    }
+
+    /** The statement that makes a real-time view's correction of these steps, and of what its result gains. */
+    String createCorrection(long viewId, List<String> settings, CorrectionActions.Gain gain, List<Column> columns) {
+        return Template.of("""
+                CALL freshet_internal.create_correction(${view},
+                settings => ${settings},
+                variables => ${variables},
+
+                steps => ${steps},
+
+                gained_guard => ${guard}, gained_columns => ARRAY[${columns}]::name[], gained => ${gained})""")
+                .with("view", viewId)
+                .with("settings", clauses(settings))
+                .with("variables", variables())
+                .with("steps", steps(Set.of(Section.values())))
+                .with("guard", Quoting.literal(gain.guard()))
+                .with("columns", columns.stream().map(column -> Quoting.literal(column.name())).toList())
+                .with("gained", Quoting.body(gain.query()))
                 .render();
     }
 

@@ -185,7 +185,7 @@ final class Inspection {
             refuse("a system catalog can have no log", name);
         } else if (relation.kind() == Table.Kind.VIEW) {
             if (first) {
-                inspectView(relation, probe.query(relation.name()));
+                inspectView(relation, storedQuery(relation).map(probe::bind).orElseGet(() -> probe.query(relation.name())));
             }
         } else if (relation.kind() == Table.Kind.UNLOGGED_TABLE) {
             refuse(name + " is unlogged, so a crash empties it without a trace", name);
@@ -200,6 +200,16 @@ final class Inspection {
         } else if (relation.rowSecurity() || filtersForOwner(relation, reader)) {
             refuse(name + " has row-level security, which a log ignores", name);
         }
+    }
+
+    /** A real-time view is maintained from like any other, by its stored rows. */
+    private Optional<String> storedQuery(Table view) {
+        return jdbc.sql("""
+                SELECT freshet_internal.stored_query(view_id) FROM freshet_catalog.view_state
+                WHERE relation = ?::bigint::oid AND freshet_internal.shows_real_time(relation)""")
+                .param(view.id())
+                .query(String.class)
+                .optional();
     }
 
     private static boolean isCatalog(QualifiedName relation) {

@@ -45,10 +45,22 @@ public record PostgresReader(JdbcClient jdbc, Statements statements, Savepoints 
 
     @Override
     public Comparison compare(long viewId, List<TableColumn> columns, int sampleSize) {
+        return compare(shownRows(viewId, columns), viewId, columns, sampleSize);
+    }
+
+    @Override
+    public Comparison compareAsRead(long viewId, List<TableColumn> columns, int sampleSize) {
+        String query = jdbc.sql("SELECT freshet_internal.real_time_query(?)")
+                .param(viewId)
+                .query(String.class)
+                .single();
+        return compare(query, viewId, columns, sampleSize);
+    }
+
+    private Comparison compare(String stored, long viewId, List<TableColumn> columns, int sampleSize) {
         QualifiedName definition = InternalNames.definition(viewId);
         Nondeterminism nondeterminism = Nondeterminism.of(jdbc, definition);
         RowComparer comparer = new RowComparer(statements, definition, columns, nondeterminism, sampleSize);
-        String stored = shownRows(viewId, columns);
         String query = "TABLE " + definition.sql();
         Comparison plain = comparer.compare(stored, query);
         if (plain.matches() || !nondeterminism.picksRows()) {

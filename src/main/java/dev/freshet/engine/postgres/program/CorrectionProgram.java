@@ -1,0 +1,102 @@
+package dev.freshet.engine.postgres.program;
+
+import dev.freshet.engine.postgres.InternalNames;
+import dev.freshet.compiler.layer.LayerProgram;
+import java.util.List;
+import dev.freshet.compiler.derive.MaintenancePlan;
+import dev.freshet.compiler.plan.Plans;
+import dev.freshet.compiler.layer.ProgramWriter;
+import dev.freshet.sql.Quoting;
+import java.util.stream.Stream;
+
+import dev.freshet.engine.postgres.program.PostgresObjects.Log;
+import dev.freshet.engine.postgres.program.RoutineSteps.Effect;
+import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
+
+/**
+ * Writes the function that corrects a real-time view: the steps of its fast refresh, with nothing written. It shares the
+ * refresh's source views and row types. A step that refuses has the read run the query. See {@code R__66_real_time.sql}.
+ */
+final class CorrectionProgram {
+    /** The share of changed rows at which a correction costs about as much as the query. */
+    private static final double BREAK_EVEN = 0.1;
+
+    /** Up to this many changes, planning would take longer than the steps do. */
+    private static final int FEW_CHANGES = 200;
+
+    private final long viewId;
+    private final MaintenancePlan plan;
+    private final PostgresObjects objects;
+    private final RoutineSteps steps = new RoutineSteps();
+
+    /** Takes objects that no program has been written on. */
+    CorrectionProgram(long viewId, MaintenancePlan plan, PostgresObjects objects) {
+        this.viewId = viewId;
+        this.plan = plan;
+        this.objects = objects;
+    }
+
+    /** The statement that makes the function. */
+    String create(List<String> shownNames, List<String> settings) {
+        CorrectedStorage storage = new CorrectedStorage(objects);
+        List<LayerProgram> layers = ProgramWriter.write(plan, shownNames, storage);
+        ClockSteps clock = ClockSteps.of(viewId, layers, plan.stamps());
+        CommonSteps common = new CommonSteps(viewId, steps);
+        steps.declare(List.of(
+                new Variable("requested$", "text", "text $$FORCE$$"),
+                new Variable("at_commit$", "boolean", "true"),
+                new Variable("obstacle$", "text")));
+        refuseIf("NOT freshet_internal.can_be_corrected(" + viewId + ")", "The logs cannot be trusted.");
+        common.countPending(objects.logs(), PartitionSteps::peek);
+        common.chooseByShare(objects.logs(), BREAK_EVEN);
+        clock.addTo(steps);
+        refuseIf("method$ <> 'FAST'", "The query is the cheaper.");
+        storage.sources().forEach(this::correctSource);
+        refuseRealTimeStamps();
+        String changes = Stream.concat(
+                        objects.logs().stream().map(Log::pendingCount),
+                        storage.sources().values().stream().map(source -> "cardinality(" + source.gained() + ")"))
+                .reduce("0", (sum, count) -> sum + " + " + count);
+        steps.add(
+                "Plan each step for the real size of its change",
+                changes + " > " + FEW_CHANGES,
+                "SELECT freshet_internal.plan_steps(false)",
+                Effect.CALLS);
+        if (HashJoins.serve(plan)) {
+            common.avoidMergeJoins();
+        }
+        CorrectionActions.Gain gain = new CorrectionActions.Gain("SELECT", "false");
+        for (LayerProgram layer : layers) {
+            CorrectionActions renderer = new CorrectionActions(steps, objects.table(layer.layer()));
+            layer.actions().forEach(action -> action.renderWith(renderer));
+            gain = renderer.resultGain().orElse(gain);
+        }
+        clock.assignStamps(steps);
+        PostgresLayerTable result = objects.table(layers.get(layers.size() - 1).layer());
+        return steps.createCorrection(viewId, settings, gain, result.storedColumns());
+    }
+
+    private void correctSource(long sourceId, Correction correction) {
+        String usable = "usable$view_" + sourceId;
+        steps.assign(
+                "Correct " + correction.table() + ", if its view is real-time",
+                null,
+                "SELECT * FROM freshet_internal.source_correction(NULL::%s, %d)".formatted(correction.table(), sourceId),
+                Plans.concat(List.of(new Variable(usable, "boolean")), correction.variables()));
+        refuseIf("NOT " + usable, "A view that it reads runs its query.");
+    }
+
+    /** A real-time view's stamps are those of the reader's moment, and so differ in every row. */
+    private void refuseRealTimeStamps() {
+        objects.logs().stream()
+                .map(log -> log.table().name())
+                .filter(table -> InternalNames.isShown(table) && !InternalNames.isResult(table))
+                .forEach(table -> refuseIf(
+                        "freshet_internal.is_real_time(" + InternalNames.viewOf(table) + ")",
+                        "A view that it reads shows the clock."));
+    }
+
+    private void refuseIf(String condition, String reason) {
+        steps.add("Run the query instead", condition, "SELECT NULL, " + Quoting.literal(reason), Effect.REFUSES);
+    }
+}

@@ -1,0 +1,160 @@
+-- Reading a real-time view. Its correction is a refresh that writes nothing: it gives the addresses of the stored rows
+-- that the pending changes take away, and the rows that they add. Where there is no usable correction, the query runs.
+-- Everything here is STABLE, and so reads with the snapshot of the reader's statement.
+
+CREATE OR REPLACE FUNCTION freshet_internal.is_real_time(view_id bigint) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM freshet_catalog.view_real_time t WHERE t.view_id = is_real_time.view_id);
+
+-- The real-time views that a view reads, directly or through one another, each after those under it.
+CREATE OR REPLACE FUNCTION freshet_internal.real_time_sources(view_id bigint) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH RECURSIVE under (id, depth) AS (
+            SELECT $1, 0
+            UNION
+            SELECT t.view_id, u.depth + 1
+            FROM under u JOIN freshet_catalog.materialized_view v ON v.id = u.id
+            JOIN freshet_catalog.view_real_time t ON t.view_id = ANY (v.source_ids))
+        SELECT id FROM under WHERE depth > 0 GROUP BY id ORDER BY max(depth) DESC, id);
+END
+$$;
+
+-- Says whether the view has a key. It has none in a schema-only dump, or to a snapshot that is older than it.
+CREATE OR REPLACE FUNCTION freshet_internal.check_read_key(view_id bigint, given uuid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wanted uuid := (SELECT read_key FROM freshet_catalog.view_real_time t WHERE t.view_id = $1);
+BEGIN
+    IF given IS DISTINCT FROM wanted
+        OR wanted IS NULL AND to_regproc(format('freshet_internal.view_%s_as_written', view_id)) IS NULL
+    THEN
+        RAISE EXCEPTION 'permission denied for the rows of view %', view_id USING ERRCODE = 'insufficient_privilege';
+    END IF;
+    RETURN wanted IS NOT NULL;
+END
+$$;
+
+-- What a real-time view calls first. The first argument gives the type of its stored rows. "lost" is sorted, and
+-- "stamps" has the columns that only show the clock.
+CREATE OR REPLACE FUNCTION freshet_internal.correction(
+    anyelement, view_id bigint, read_key uuid, OUT usable boolean, OUT lost tid[], OUT gained anyarray, OUT stamps anyelement)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET client_min_messages = error AS $$
+DECLARE
+    routine text := format('freshet_internal.view_%s_correction', view_id);
+    found_one record;
+BEGIN
+    usable := false;
+    IF freshet_internal.check_read_key(view_id, read_key) AND to_regproc(routine) IS NOT NULL THEN
+        EXECUTE format('SELECT * FROM %s()', routine) INTO found_one;
+        IF found_one.usable$ THEN
+            usable := true;
+            lost := found_one.lost$;
+            gained := found_one.gained$;
+            stamps := found_one.stamps$;
+        END IF;
+    END IF;
+END
+$$;
+
+-- The same for a view that another reads. One that is not real-time is read as it is stored.
+CREATE OR REPLACE FUNCTION freshet_internal.source_correction(
+    anyelement, view_id bigint, OUT usable boolean, OUT lost tid[], OUT gained anyarray)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    given uuid := (SELECT t.read_key FROM freshet_catalog.view_real_time t WHERE t.view_id = $2);
+BEGIN
+    IF given IS NOT NULL THEN
+        SELECT c.usable, c.lost, c.gained INTO usable, lost, gained FROM freshet_internal.correction($1, view_id, given) c;
+    END IF;
+    usable := coalesce(usable, true);
+    lost := coalesce(lost, '{}');
+    gained := coalesce(gained, '{}');
+END
+$$;
+
+-- Whether a table under a view has been truncated or rewritten since the snapshot, to which it then looks empty.
+CREATE OR REPLACE FUNCTION freshet_internal.has_newer_tables(view_id bigint) RETURNS boolean
+LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM freshet_catalog.view_dependency d JOIN pg_class c ON c.oid = d.object
+        WHERE d.view_id = $1 AND d.kind = 'table' AND CASE
+            WHEN c.relkind = 'p' OR c.relhassubclass THEN freshet_internal.has_newer_members(c.oid)
+            ELSE c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid) AND c.relfilenode <> 0 END);
+END
+$$;
+
+-- The same for a table's partitions or children. A query reads the partitions that exist now, whatever its snapshot.
+CREATE OR REPLACE FUNCTION freshet_internal.has_newer_members(root oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tree oid[] := freshet_internal.table_tree(root);
+BEGIN
+    RETURN EXISTS (SELECT FROM pg_class WHERE oid = ANY (tree) AND relfilenode <> coalesce(pg_relation_filenode(oid), 0))
+        OR EXISTS (SELECT FROM pg_class WHERE oid = root AND relkind = 'p') AND NOT (
+            SELECT array_agg(relid::oid) <@ tree AND array_agg(relid::oid) @> tree FROM pg_partition_tree(root));
+END
+$$;
+
+-- Being VOLATILE, it reads with a new snapshot at READ COMMITTED. The first argument gives the type of the rows.
+CREATE OR REPLACE FUNCTION freshet_internal.with_new_snapshot(anyelement, query text) RETURNS SETOF anyelement
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE query;
+END
+$$;
+
+-- What a real-time view calls where its correction is not usable. The query itself would wait for a TRUNCATE and only
+-- then take its snapshot, so after one this does too.
+CREATE OR REPLACE FUNCTION freshet_internal.query_rows(view_id bigint, read_key uuid) RETURNS SETOF record
+LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 100 SET search_path = pg_catalog, pg_temp SET client_min_messages = error AS $$
+DECLARE
+    prefix text := format('freshet_internal.view_%s_', view_id);
+    query text := format('SELECT * FROM %sas_written()', prefix);
+    known boolean := freshet_internal.check_read_key(view_id, read_key);
+BEGIN
+    IF to_regproc(prefix || 'as_written') IS NULL THEN
+        RETURN QUERY EXECUTE freshet_internal.unbound_query(view_id);
+        RETURN;
+    END IF;
+    EXECUTE format('SELECT FROM %squery LIMIT 0', prefix);
+    IF freshet_internal.has_newer_tables(view_id) THEN
+        query := format('SELECT * FROM freshet_internal.with_new_snapshot(NULL::%squery, %L)', prefix, query);
+    END IF;
+    RETURN QUERY EXECUTE query;
+END
+$$;
+
+-- While a migration or a suspension has a view unbound, its query is only text. This gives the statement that runs it.
+CREATE OR REPLACE FUNCTION freshet_internal.unbound_query(view_id bigint) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT format('SELECT * FROM freshet_internal.under_settings(NULL::%s, %L, %L, %L)', s.relation,
+                      format(E'SELECT %s FROM (\n%s\n) query (%s)', shown.casts, coalesce(v.renamed_query, v.query), shown.names),
+                      array_to_string(ARRAY(SELECT quote_ident(unnest('pg_catalog'::text || v.search_path || 'pg_temp'::text))), ', '),
+                      v.time_zone)
+        FROM freshet_catalog.materialized_view v JOIN freshet_catalog.view_state s ON s.view_id = v.id, LATERAL (
+            SELECT string_agg(format('c%s::%s', attnum, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum) AS casts,
+                   string_agg('c' || attnum, ', ' ORDER BY attnum) AS names
+            FROM pg_attribute WHERE attrelid = s.relation AND attnum > 0) shown
+        WHERE v.id = $1);
+END
+$$;
+
+-- Runs a query under the settings that a view pins. The first argument gives the type of the rows.
+CREATE OR REPLACE FUNCTION freshet_internal.under_settings(anyelement, query text, path text, zone text) RETURNS SETOF anyelement
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+SET IntervalStyle = postgres SET extra_float_digits = 1 SET bytea_output = hex SET xmlbinary = base64
+SET standard_conforming_strings = on SET transform_null_equals = off SET array_nulls = on AS $$
+BEGIN
+    PERFORM set_config('TimeZone', zone, true), set_config('search_path', path, true);
+    RETURN QUERY EXECUTE query;
+END
+$$;
+
+-- The readers of a real-time view call these.
+GRANT EXECUTE ON FUNCTION freshet_internal.correction, freshet_internal.query_rows TO PUBLIC;
