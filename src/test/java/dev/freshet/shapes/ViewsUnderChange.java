@@ -75,8 +75,13 @@ final class ViewsUnderChange {
         boolean corrected;
         try {
             sql.execute("BEGIN", shop.changes(1));
-            assertExact(name, query);
             corrected = sql.isCorrected(view(name));
+            if (corrected) {
+                assertExact(name, query);
+            } else {
+                // The query itself reads the real clock.
+                sql.assertViewEqualsQuery(view(name), query);
+            }
         } finally {
             sql.execute("COMMIT");
         }
