@@ -3,6 +3,7 @@ package dev.freshet.adopt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.sql.Quoting;
 import dev.freshet.support.Sql;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
+@Tag("slow")
 class DefineTest extends MigrationScenario {
     @Test
     void aViewIsRightAtOnceRefusesWritesAndRollsBack() {

@@ -3,6 +3,7 @@ package dev.freshet.adopt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.Sql;
 import dev.freshet.support.TestService;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An application's own Flyway migrations, which define, alter and drop. They are in {@code src/test/resources/migrations}. */
+@Tag("slow")
 class FlywayMigrationsTest {
     private static final String BY_TOPIC = "select topic, sum(words) as words from article group by topic";
     private static final String PUBLISHED =

@@ -2,6 +2,7 @@ package dev.freshet.adopt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.ServiceProcess;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Adopting, redefining and ejecting beside readers and writers, and with the service killed on the way. */
+@Tag("slow")
 class LiveSwapTest extends ViewScenario {
     /** It waits while a session holds the advisory lock, so that a test can stop a build in the middle. */
     private static final String GATED = "select shop, sum(gate(amount)) as total from sale group by shop";

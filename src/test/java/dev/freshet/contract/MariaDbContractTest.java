@@ -1,7 +1,9 @@
 package dev.freshet.contract;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.MariaDb;
 
+@Tag("slow")
 class MariaDbContractTest extends MariaDbFamilyContract {
     @Override
     MariaDb startServer() {

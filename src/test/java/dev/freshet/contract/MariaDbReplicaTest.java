@@ -3,6 +3,7 @@ package dev.freshet.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.MariaDb;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Freshet on a second server: a real replica, whose applied changes fire no trigger, or one loaded from a dump. */
+@Tag("slow")
 class MariaDbReplicaTest {
     private static final String SUMS = "select k, sum(v) as total from t group by k";
     private static final String VIEW = "shop_1.sums";

@@ -2,6 +2,7 @@ package dev.freshet.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.Reply;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** More requests wait for a lock than there are connections or workers. They are patient, and the pool is not. */
+@Tag("slow")
 class CrowdTest extends ViewScenario {
     private static final int CONNECTIONS = 10;
     private static final int CROWD = CONNECTIONS + 2;

@@ -3,6 +3,7 @@ package dev.freshet.database;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.StartupException;
 import dev.freshet.engine.Vendor;
 import dev.freshet.support.Api;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class StartupTest {
     private final Postgres server = Postgres.shared();
     private final ConnectionSettings good =

@@ -2,6 +2,7 @@ package dev.freshet.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Sql;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class NewPartitionTest extends PartitionScenario {
     private static final String ATTACH = "alter table reading attach partition mar" + MARCH;
     private static final String JOINED =

@@ -1,5 +1,6 @@
 package dev.freshet.refresh;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import dev.freshet.support.TestService;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+@Tag("slow")
 class RealTimeConcurrencyTest {
     private static final int ROUNDS = 25;
 

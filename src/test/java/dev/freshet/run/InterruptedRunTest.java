@@ -2,6 +2,7 @@ package dev.freshet.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Work cut short by a lost backend, server or service. The view's query waits at a gate that the test holds shut. */
+@Tag("slow")
 class InterruptedRunTest extends ViewScenario {
     private static final String GATED = "select shop, sum(gate(amount)) as total from sale group by shop";
     private static final String AT_GATE = "select pid from pg_stat_activity where wait_event = 'PgSleep'";

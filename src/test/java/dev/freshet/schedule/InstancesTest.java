@@ -2,6 +2,7 @@ package dev.freshet.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** Real processes on one database. The tests go in order and each leaves one running, since starts are slow. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class InstancesTest extends GatedScenario {
     private static String database;
     private static ServiceProcess first;

@@ -2,6 +2,7 @@ package dev.freshet.shapes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Sql;
 import java.math.BigDecimal;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class TpchTest {
     private final Api api = Api.shared();
 

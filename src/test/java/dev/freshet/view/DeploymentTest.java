@@ -2,6 +2,7 @@ package dev.freshet.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.PgBouncer;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Views under what is done to a whole database: dumps, replication, poolers and other owners. */
+@Tag("slow")
 class DeploymentTest {
     private static final String SALES = """
             create table sale (junk int, id int primary key, shop text, amount int);

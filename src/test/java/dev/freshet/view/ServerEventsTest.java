@@ -2,6 +2,7 @@ package dev.freshet.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** What happens to a whole server, on one that these tests may crash and clone. */
+@Tag("slow")
 class ServerEventsTest extends ViewScenario {
     private static PrivatePostgres server;
     private static TestService service;

@@ -2,6 +2,7 @@ package dev.freshet.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Reply;
 import dev.freshet.support.Sql;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Functions that are judged by their bodies, and what happens to the tables that those read. */
+@Tag("slow")
 class SqlFunctionsTest extends ViewScenario {
     private static final String QUERY = "select id, score(amount) as score from sale";
     private static final String SCORE = "create function score(n int) returns int ";
