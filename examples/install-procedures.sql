@@ -532,6 +532,7 @@ BEGIN
         FROM jsonb_each(options) given LEFT JOIN (VALUES
             ('refreshMethod', 'string', '{FAST,COMPLETE,FORCE}'::text[]), ('refreshOn', 'string', '{DEMAND,COMMIT}'),
             ('build', 'string', '{IMMEDIATE,DEFERRED}'), ('timeZone', 'string', NULL), ('createLogs', 'boolean', NULL),
+            ('realTime', 'boolean', NULL),
             ('searchPath', 'array', NULL), ('indexes', 'array', NULL), ('checks', 'array', NULL), ('schedule', 'object', NULL))
             known (key, type, choices) USING (key)
     LOOP

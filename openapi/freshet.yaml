@@ -1813,6 +1813,11 @@ components:
         name:
           type: string
           example: scott.mv_emp
+        notes:
+          type: array
+          description: Advice on its definition.
+          items:
+            type: string
         pending:
           $ref: "#/components/schemas/PendingChanges"
         problems:
@@ -1829,6 +1834,10 @@ components:
           description: The Freshet views that read it.
           items:
             type: string
+        realTime:
+          type: boolean
+          description: "Whether a read gives its query's present result, however stale\
+            \ its stored rows are."
         reason:
           type: string
           description: Why it is not FRESH.
@@ -1856,7 +1865,7 @@ components:
             type: string
         sources:
           type: array
-          description: "The Freshet views that it reads, as they are stored."
+          description: The Freshet views that it reads.
           items:
             $ref: "#/components/schemas/ViewSource"
         staleness:
@@ -1892,6 +1901,9 @@ components:
           description: Beside those that it has.
           items:
             $ref: "#/components/schemas/ViewIndex"
+        realTime:
+          type: boolean
+          default: false
         refreshMethod:
           type: string
           default: FORCE
@@ -1982,6 +1994,11 @@ components:
           description: What creating it would mend in the logs by itself.
           items:
             $ref: "#/components/schemas/Problem"
+        notes:
+          type: array
+          description: What to know before creating it.
+          items:
+            type: string
         plan:
           $ref: "#/components/schemas/PlanNode"
           description: Null where the query itself rules out a fast refresh.
@@ -3329,6 +3346,11 @@ components:
         name:
           type: string
           example: scott.mv_emp
+        notes:
+          type: array
+          description: Advice on its definition.
+          items:
+            type: string
         pending:
           $ref: "#/components/schemas/PendingChanges"
         problems:
@@ -3345,6 +3367,10 @@ components:
           description: The Freshet views that read it.
           items:
             type: string
+        realTime:
+          type: boolean
+          description: "Whether a read gives its query's present result, however stale\
+            \ its stored rows are."
         reason:
           type: string
           description: Why it is not FRESH.
@@ -3372,7 +3398,7 @@ components:
             type: string
         sources:
           type: array
-          description: "The Freshet views that it reads, as they are stored."
+          description: The Freshet views that it reads.
           items:
             $ref: "#/components/schemas/ViewSource"
         staleness:
@@ -3430,6 +3456,11 @@ components:
             \ its search path."
         query:
           type: string
+        realTime:
+          type: boolean
+          default: false
+          description: "Reading the view gives its query's present result: the stored\
+            \ rows, corrected by the pending changes. PostgreSQL only."
         refreshMethod:
           type: string
           default: FORCE

@@ -37,6 +37,10 @@ DECLARE
     source record;
     search text;
 BEGIN
+    -- A domain of the caller's would have its check run as Freshet.
+    IF pg_typeof(value) <> ALL ('{text, varchar, bytea, json, jsonb}'::regtype[]) THEN
+        RAISE EXCEPTION 'no long value has the type %', pg_typeof(value) USING ERRCODE = 'datatype_mismatch';
+    END IF;
     SELECT c.relation, min(a.attname::text) FILTER (WHERE logged.slot = long_value.slot) AS name, string_agg(format(
                ' AND t.%I %s coalesce(e.old_%3$s, e.new_%3$s)', a.attname, freshet_internal.equality_of(a.atttypid, 'btree'), logged.slot),
                '') FILTER (WHERE a.attnum = ANY (k.conkey)) AS same_key

@@ -8,7 +8,14 @@ DECLARE
     entries oid := to_regclass('freshet_internal.log_' || log_id);
     version integer := current_setting('server_version_num');
     -- A statement's rows wait in temporary files, and a limit on those must not fail it.
-    room bigint := pg_size_bytes(current_setting('temp_file_limit'));
+    room numeric := (
+        SELECT min(CASE WHEN size ~ '^[0-9]+$' THEN size::numeric * 1024 ELSE pg_size_bytes(size) END)
+        FROM (SELECT current_setting('temp_file_limit')
+              UNION ALL
+              SELECT split_part(setting, '=', 2) FROM pg_db_role_setting, unnest(setconfig) setting
+              WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+                  AND starts_with(setting, 'temp_file_limit=')) limits (size)
+        WHERE size ~ '^[0-9.]+ *([kMGT]?B)?$');
 BEGIN
     IF NOT freshet_internal.holds_batches(log_id) OR EXISTS (
         SELECT FROM freshet_catalog.log_reader r
@@ -21,10 +28,11 @@ BEGIN
     RETURN CASE WHEN version % 10000 >= coalesce(('[15:18]={18,14,10,4}'::integer[])[version / 10000], 0) AND EXISTS (
         SELECT FROM freshet_catalog.log_capture c JOIN pg_class t ON t.oid = c.relation
         WHERE c.log_id = wanted_mode.log_id AND t.relkind = 'r' AND NOT t.relhassubclass
-            AND (room < 0 OR room > greatest(2 ^ 30, 4 * t.relpages::bigint * current_setting('block_size')::integer))
+            AND (room IS NULL OR room > greatest(2 ^ 30, 4 * t.relpages::bigint * current_setting('block_size')::integer))
             AND EXISTS (SELECT FROM freshet_catalog.log_column s WHERE s.log_id = c.log_id)
             AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid)
             AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = entries AND attname = 'part')
+            AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.oid AND starts_with(attname, 'freshet$'))
             -- In tgtype, 2 stands for BEFORE and 28 for INSERT, DELETE and UPDATE.
             AND NOT EXISTS (SELECT FROM pg_trigger g
                             WHERE g.tgrelid = t.oid AND g.tgtype & 2 = 0 AND g.tgtype & 28 <> 0 AND NOT g.tgisinternal
@@ -43,27 +51,51 @@ CREATE OR REPLACE FUNCTION freshet_internal.column_versions(relation oid) RETURN
 LANGUAGE sql STABLE
 RETURN ARRAY(SELECT xmin::text FROM pg_attribute WHERE attrelid = relation AND attnum > 0 ORDER BY attnum);
 
--- Whether a table may have had a parent since its columns' versions were recorded. Gaining one rewrites the catalog row
--- of each column that the two share, and marks the parent's own row. A partition shares every column.
-CREATE OR REPLACE FUNCTION freshet_internal.may_have_had_parent(relation oid, recorded text[], recorded_by xid) RETURNS boolean
+-- For each of those rows, a digest of whatever an ALTER or a GRANT could change in it.
+CREATE OR REPLACE FUNCTION freshet_internal.column_digests(relation oid) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT hashtextextended(ROW(
+            a.attname, a.atttypid, a.atttypmod, a.attcollation, a.attnotnull, a.atthasmissing, a.attstattarget, a.attstorage,
+            a.attcompression, a.attidentity, a.attgenerated, a.attacl, a.attoptions, d.oid)::text COLLATE "C", 0)
+        FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+        WHERE a.attrelid = relation AND a.attnum > 0 ORDER BY a.attnum);
+END
+$$;
+
+-- Whether a table may have had a parent since its columns were recorded. Gaining and losing one rewrites the catalog row
+-- of each column that the two share, and leaves it as it was. So does renaming a column and renaming it back, so one such
+-- column counts only beside a table that could have been that parent. A partition shares every column, and has its own
+-- row rewritten too.
+CREATE OR REPLACE FUNCTION freshet_internal.may_have_had_parent(relation oid, recorded freshet_catalog.log_mode, recorded_by xid)
+RETURNS boolean LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    digests bigint[];
     rewritten name[];
+    unexplained name[];
+    together boolean;
     untouched bigint;
 BEGIN
-    SELECT array_agg(attname) FILTER (WHERE xmin::text IS DISTINCT FROM recorded[attnum]),
-           count(*) FILTER (WHERE xmin::text = recorded[attnum])
-    INTO rewritten, untouched
-    FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
-    IF rewritten IS NULL THEN
+    IF freshet_internal.column_versions(relation) = recorded.column_versions THEN
         RETURN false;
     END IF;
-    RETURN untouched = 0 OR EXISTS (
-        SELECT FROM pg_class parent
-        WHERE parent.relkind IN ('r', 'f') AND parent.oid <> relation AND parent.relnatts > 0
-            AND (parent.relhassubclass OR age(parent.xmin) BETWEEN 0 AND age(recorded_by))
-            AND (SELECT bool_and(attname = ANY (rewritten)) FROM pg_attribute
-                 WHERE attrelid = parent.oid AND attnum > 0 AND NOT attisdropped));
+    digests := freshet_internal.column_digests(relation);
+    SELECT array_agg(attname) FILTER (WHERE changed), array_agg(attname) FILTER (WHERE changed AND same),
+           count(*) FILTER (WHERE changed AND same) > count(DISTINCT xmin::text) FILTER (WHERE changed AND same),
+           count(*) FILTER (WHERE NOT changed)
+    INTO rewritten, unexplained, together, untouched
+    FROM pg_attribute, LATERAL (SELECT xmin::text IS DISTINCT FROM recorded.column_versions[attnum] AS changed,
+                                       digests[attnum] = recorded.column_digests[attnum] AS same) compared
+    WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
+    RETURN together
+        OR untouched = 0 AND (SELECT xmin <> recorded.table_version FROM pg_class WHERE oid = relation)
+        OR EXISTS (
+            SELECT FROM pg_class parent
+            WHERE parent.relkind IN ('r', 'f') AND parent.oid <> relation AND parent.relnatts > 0
+                AND (parent.relhassubclass OR unexplained IS NOT NULL AND age(parent.xmin) BETWEEN 0 AND age(recorded_by))
+                AND (SELECT bool_and(attname = ANY (CASE WHEN parent.relhassubclass THEN rewritten ELSE unexplained END))
+                     FROM pg_attribute WHERE attrelid = parent.oid AND attnum > 0 AND NOT attisdropped));
 END
 $$;
 
@@ -75,7 +107,7 @@ BEGIN
         WHEN t.relhassubclass THEN format('%s has had a change of inheritance: it gained a child that its log does not cover.', c.relation)
         WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid) THEN
             format('%s has become a partition or a child, and its log missed any write through its parent.', c.relation)
-        WHEN freshet_internal.may_have_had_parent(t.oid, m.column_versions, m.xmin) THEN
+        WHEN freshet_internal.may_have_had_parent(t.oid, m, m.xmin) THEN
             format('%s may have been a partition or a child for a time, and written through its parent.', c.relation) END
     INTO code, detail
     FROM freshet_catalog.log_mode m JOIN freshet_catalog.log_capture c USING (log_id) JOIN pg_class t ON t.oid = c.relation
@@ -89,8 +121,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     DELETE FROM freshet_catalog.log_mode m WHERE m.log_id = record_mode.log_id;
     INSERT INTO freshet_catalog.log_mode
-    SELECT c.log_id, mode = 'STATEMENT', freshet_internal.column_versions(c.relation)
-    FROM freshet_catalog.log_capture c WHERE c.log_id = record_mode.log_id AND mode <> 'PLAIN';
+    SELECT c.log_id, mode = 'STATEMENT', t.xmin, freshet_internal.column_versions(t.oid), freshet_internal.column_digests(t.oid)
+    FROM freshet_catalog.log_capture c JOIN pg_class t ON t.oid = c.relation WHERE c.log_id = record_mode.log_id AND mode <> 'PLAIN';
 END
 $$;
 
@@ -98,27 +130,42 @@ $$;
 CREATE OR REPLACE PROCEDURE freshet_internal.record_columns(log_id bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    UPDATE freshet_catalog.log_mode m SET column_versions = freshet_internal.column_versions(c.relation)
-    FROM freshet_catalog.log_capture c
+    UPDATE freshet_catalog.log_mode m
+    SET table_version = t.xmin, column_versions = freshet_internal.column_versions(t.oid),
+        column_digests = freshet_internal.column_digests(t.oid)
+    FROM freshet_catalog.log_capture c JOIN pg_class t ON t.oid = c.relation
     WHERE m.log_id = record_columns.log_id AND c.log_id = m.log_id AND (freshet_internal.statement_fault(m.log_id)).code IS NULL;
 END
 $$;
 
--- Names for a transition table's columns, by position: c1 for column 1, and so on to the last logged one. Null where
--- the rows cannot be logged: the table has a child, or has lost the row triggers that keep logged columns as they are.
+-- Locks a table for a change of mode, which nobody has asked for. It waits only a moment, and a later sweep tries again.
+CREATE OR REPLACE FUNCTION freshet_internal.try_lock(relation regclass, lock_mode text) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' AS $$
+BEGIN
+    EXECUTE format('LOCK TABLE ONLY %s IN %s MODE', relation, lock_mode);
+    RETURN true;
+EXCEPTION WHEN lock_not_available THEN
+    RETURN false;
+END
+$$;
+
+-- Names for a transition table's columns, by position: freshet$1 for column 1, and so on to the last logged one. Null where
+-- the rows cannot be logged: the table has a child or a column of such a name, or has lost the row triggers that keep
+-- logged columns as they are.
 -- A writer's snapshot can be older than the triggers, and then shows neither kind.
 CREATE OR REPLACE FUNCTION freshet_internal.column_aliases(log_id bigint, relation regclass, logged smallint[]) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF (SELECT bool_or(tgnewtable IS NOT NULL)
-            AND (count(tgqual) < 3 OR (SELECT relhassubclass FROM pg_class WHERE oid = relation))
+            AND (count(tgqual) < 3 OR (SELECT relhassubclass FROM pg_class WHERE oid = relation)
+                 OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = relation AND starts_with(attname, 'freshet$')))
         FROM pg_trigger WHERE tgrelid = relation AND tgfoid = freshet_internal.trigger_function(log_id))
     THEN
         RETURN NULL;
     END IF;
     -- has_column_privilege gives null for a dropped column, whatever the snapshot.
     RETURN (
-        SELECT string_agg('c' || number, ', ' ORDER BY number)
+        SELECT string_agg('freshet$' || number, ', ' ORDER BY number)
         FROM generate_series(1, (SELECT coalesce(max(n), 0) FROM unnest(logged) n)) number
         WHERE has_column_privilege(relation, number::smallint, 'SELECT') IS NOT NULL
         HAVING array_agg(number::smallint) @> logged);

@@ -45,6 +45,10 @@ DECLARE
     routine text := format('freshet_internal.view_%s_correction', view_id);
     found_one record;
 BEGIN
+    -- A domain of the caller's would have its check run as Freshet.
+    IF pg_typeof($1) IS DISTINCT FROM to_regtype(format('freshet_internal.view_%s_result', view_id)) THEN
+        RAISE EXCEPTION 'view % has no rows of the type %', view_id, pg_typeof($1) USING ERRCODE = 'datatype_mismatch';
+    END IF;
     usable := false;
     IF freshet_internal.check_read_key(view_id, read_key) AND to_regproc(routine) IS NOT NULL THEN
         EXECUTE format('SELECT * FROM %s()', routine) INTO found_one;

@@ -33,22 +33,32 @@ SELECT stored$.ctid AS row_id$,
 FROM (
   SELECT input$.sku, sum(input$.weight$) AS delta_1$,
     sum(input$.weight$) FILTER (WHERE input$.price IS DISTINCT FROM NULL) AS delta_2$,
-    sum(input$.price * input$.weight$) AS delta_3$,
-    sum(scale(input$.price) * input$.weight$) AS delta_4$,
+    sum(CASE input$.weight$ WHEN 1 THEN input$.price WHEN -1 THEN -(input$.price) ELSE input$.price * input$.weight$ END) AS delta_3$,
+    sum(CASE input$.weight$ WHEN 1 THEN scale(input$.price) WHEN -1 THEN -(scale(input$.price)) ELSE scale(input$.price) * input$.weight$ END) AS delta_4$,
     sum(input$.weight$) FILTER (WHERE scale(input$.price) > 0) AS delta_5$,
     bool_or(input$.weight$ < 0) FILTER (WHERE input$.price IS DISTINCT FROM NULL) AS delta_6$,
     sum(input$.weight$) FILTER (WHERE input$.qty IS DISTINCT FROM NULL) AS delta_7$,
     sum(input$.qty * input$.weight$::bigint) AS delta_8$
   FROM (
-    SELECT entry$.old_2 AS sku, entry$.old_3 AS qty, entry$.old_4 AS price, -1 AS weight$
-    FROM freshet_internal.log_of_item entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'I'
+    SELECT coalesce((entry$.old_row).value_2, entry$.old_2) AS sku,
+      coalesce((entry$.old_row).value_3, entry$.old_3) AS qty,
+      coalesce((entry$.old_row).value_4, entry$.old_4) AS price, -1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3, entry$.old_4
+      FROM freshet_internal.log_of_item entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'I'
+    ) entry$
     UNION ALL
-    SELECT entry$.new_2 AS sku, entry$.new_3 AS qty, entry$.new_4 AS price, 1 AS weight$
-    FROM freshet_internal.log_of_item entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'D'
+    SELECT coalesce((entry$.new_row).value_2, entry$.new_2) AS sku,
+      coalesce((entry$.new_row).value_3, entry$.new_3) AS qty,
+      coalesce((entry$.new_row).value_4, entry$.new_4) AS price, 1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3, entry$.new_4
+      FROM freshet_internal.log_of_item entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'D'
+    ) entry$
   ) input$
   GROUP BY input$.sku
 ) delta$

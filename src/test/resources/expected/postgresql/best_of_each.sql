@@ -25,15 +25,25 @@ FROM (
   FROM (
     SELECT signed$1.id, signed$1.order_id, signed$1.qty, (CAST(sum(signed$1.weight$) AS bigint)) AS weight$
     FROM (
-      SELECT entry$.old_1 AS id, entry$.old_2 AS order_id, entry$.old_3 AS qty, -1 AS weight$
-      FROM freshet_internal.log_of_item entry$
-      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-        AND entry$.op <> 'I'
+      SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id,
+        coalesce((entry$.old_row).value_2, entry$.old_2) AS order_id,
+        coalesce((entry$.old_row).value_3, entry$.old_3) AS qty, -1 AS weight$
+      FROM (
+        SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1, entry$.old_2, entry$.old_3
+        FROM freshet_internal.log_of_item entry$
+        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+          AND entry$.op <> 'I'
+      ) entry$
       UNION ALL
-      SELECT entry$.new_1 AS id, entry$.new_2 AS order_id, entry$.new_3 AS qty, 1 AS weight$
-      FROM freshet_internal.log_of_item entry$
-      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-        AND entry$.op <> 'D'
+      SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id,
+        coalesce((entry$.new_row).value_2, entry$.new_2) AS order_id,
+        coalesce((entry$.new_row).value_3, entry$.new_3) AS qty, 1 AS weight$
+      FROM (
+        SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1, entry$.new_2, entry$.new_3
+        FROM freshet_internal.log_of_item entry$
+        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+          AND entry$.op <> 'D'
+      ) entry$
     ) signed$1
     GROUP BY signed$1.id, signed$1.order_id, signed$1.qty
     HAVING sum(signed$1.weight$) <> 0

@@ -28,15 +28,25 @@ FROM (
   SELECT signed$1.customer_id, signed$1.placed, signed$1.total,
     (CAST(sum(signed$1.weight$) AS bigint)) AS weight$
   FROM (
-    SELECT entry$.old_2 AS customer_id, entry$.old_3 AS placed, entry$.old_4 AS total, -1 AS weight$
-    FROM freshet_internal.log_of_orders entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-      AND entry$.op <> 'I'
+    SELECT coalesce((entry$.old_row).value_2, entry$.old_2) AS customer_id,
+      coalesce((entry$.old_row).value_3, entry$.old_3) AS placed,
+      coalesce((entry$.old_row).value_4, entry$.old_4) AS total, -1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3, entry$.old_4
+      FROM freshet_internal.log_of_orders entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+        AND entry$.op <> 'I'
+    ) entry$
     UNION ALL
-    SELECT entry$.new_2 AS customer_id, entry$.new_3 AS placed, entry$.new_4 AS total, 1 AS weight$
-    FROM freshet_internal.log_of_orders entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-      AND entry$.op <> 'D'
+    SELECT coalesce((entry$.new_row).value_2, entry$.new_2) AS customer_id,
+      coalesce((entry$.new_row).value_3, entry$.new_3) AS placed,
+      coalesce((entry$.new_row).value_4, entry$.new_4) AS total, 1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3, entry$.new_4
+      FROM freshet_internal.log_of_orders entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+        AND entry$.op <> 'D'
+    ) entry$
   ) signed$1
   GROUP BY signed$1.customer_id, signed$1.placed, signed$1.total
   HAVING sum(signed$1.weight$) <> 0
@@ -49,15 +59,23 @@ SELECT net$2.id, net$2.tier, net$2.weight$
 FROM (
   SELECT signed$2.id, signed$2.tier, (CAST(sum(signed$2.weight$) AS bigint)) AS weight$
   FROM (
-    SELECT entry$.old_1 AS id, entry$.old_2 AS tier, -1 AS weight$
-    FROM freshet_internal.log_of_customer entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'I'
+    SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id,
+      coalesce((entry$.old_row).value_2, entry$.old_2) AS tier, -1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1, entry$.old_2
+      FROM freshet_internal.log_of_customer entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'I'
+    ) entry$
     UNION ALL
-    SELECT entry$.new_1 AS id, entry$.new_2 AS tier, 1 AS weight$
-    FROM freshet_internal.log_of_customer entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'D'
+    SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id,
+      coalesce((entry$.new_row).value_2, entry$.new_2) AS tier, 1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1, entry$.new_2
+      FROM freshet_internal.log_of_customer entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'D'
+    ) entry$
   ) signed$2
   GROUP BY signed$2.id, signed$2.tier
   HAVING sum(signed$2.weight$) <> 0

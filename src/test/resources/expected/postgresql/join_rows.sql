@@ -25,15 +25,21 @@ SELECT set_config('enable_mergejoin', 'off', true);
 -- when inserts$1 + updates$1 + deletes$1 > 0
 SELECT changed$1.id
 FROM (
-  SELECT entry$.old_1 AS id
-  FROM freshet_internal.log_of_orders entry$
-  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-    AND entry$.op <> 'I'
+  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id
+  FROM (
+    SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1
+    FROM freshet_internal.log_of_orders entry$
+    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+      AND entry$.op <> 'I'
+  ) entry$
   UNION ALL
-  SELECT entry$.new_1 AS id
-  FROM freshet_internal.log_of_orders entry$
-  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-    AND entry$.op <> 'D'
+  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id
+  FROM (
+    SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1
+    FROM freshet_internal.log_of_orders entry$
+    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+      AND entry$.op <> 'D'
+  ) entry$
 ) changed$1
 GROUP BY changed$1.id
 ORDER BY 1;
@@ -42,15 +48,21 @@ ORDER BY 1;
 -- when inserts$2 + updates$2 + deletes$2 > 0
 SELECT changed$2.id_2
 FROM (
-  SELECT entry$.old_1 AS id_2
-  FROM freshet_internal.log_of_customer entry$
-  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-    AND entry$.op <> 'I'
+  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id_2
+  FROM (
+    SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1
+    FROM freshet_internal.log_of_customer entry$
+    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+      AND entry$.op <> 'I'
+  ) entry$
   UNION ALL
-  SELECT entry$.new_1 AS id_2
-  FROM freshet_internal.log_of_customer entry$
-  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-    AND entry$.op <> 'D'
+  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id_2
+  FROM (
+    SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1
+    FROM freshet_internal.log_of_customer entry$
+    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+      AND entry$.op <> 'D'
+  ) entry$
 ) changed$2
 GROUP BY changed$2.id_2
 ORDER BY 1;

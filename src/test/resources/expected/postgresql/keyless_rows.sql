@@ -26,17 +26,33 @@ FROM (
     FROM (
       SELECT signed$1.customer_id, signed$1.page, (CAST(sum(signed$1.weight$) AS bigint)) AS weight$
       FROM (
-        SELECT entry$.old_1 AS customer_id, entry$.old_2 AS page, -1 AS weight$
-        FROM freshet_internal.log_of_visit entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'I'
-          AND (entry$.old_3 = 1)
+        SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS customer_id,
+          coalesce((entry$.old_row).value_2, entry$.old_2, CASE WHEN entry$.elided[2] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.old_2, 0, entry$.entry_id, 2, entry$.elided[2], true)
+          END::text) AS page,
+          -1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1, entry$.old_2, entry$.old_3,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_visit entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'I'
+        ) entry$
+        WHERE (coalesce((entry$.old_row).value_3, entry$.old_3) = 1)
         UNION ALL
-        SELECT entry$.new_1 AS customer_id, entry$.new_2 AS page, 1 AS weight$
-        FROM freshet_internal.log_of_visit entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'D'
-          AND (entry$.new_3 = 1)
+        SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS customer_id,
+          coalesce((entry$.new_row).value_2, entry$.new_2, CASE WHEN entry$.elided[2] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.new_2, 0, entry$.entry_id, 2, entry$.elided[2], true)
+          END::text) AS page,
+          1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1, entry$.new_2, entry$.new_3,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_visit entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'D'
+        ) entry$
+        WHERE (coalesce((entry$.new_row).value_3, entry$.new_3) = 1)
       ) signed$1
       GROUP BY signed$1.customer_id, signed$1.page
       HAVING sum(signed$1.weight$) <> 0

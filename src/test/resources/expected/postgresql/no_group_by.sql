@@ -37,7 +37,7 @@ SELECT stored$.ctid AS row_id$,
 FROM (
   SELECT sum(input$.weight$) AS delta_1$,
     sum(input$.weight$) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_2$,
-    sum(input$.total * input$.weight$) AS delta_3$,
+    sum(CASE input$.weight$ WHEN 1 THEN input$.total WHEN -1 THEN -(input$.total) ELSE input$.total * input$.weight$ END) AS delta_3$,
     bool_or(input$.weight$ < 0) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_4$,
     max(input$.placed) FILTER (WHERE input$.weight$ < 0) AS delta_5$,
     max(input$.placed) FILTER (WHERE input$.weight$ > 0) AS delta_6$,
@@ -49,15 +49,31 @@ FROM (
       SELECT signed$1.placed, signed$1.status, signed$1.total,
         (CAST(sum(signed$1.weight$) AS bigint)) AS weight$
       FROM (
-        SELECT entry$.old_2 AS placed, entry$.old_3 AS status, entry$.old_4 AS total, -1 AS weight$
-        FROM freshet_internal.log_of_orders entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'I'
+        SELECT coalesce((entry$.old_row).value_2, entry$.old_2) AS placed,
+          coalesce((entry$.old_row).value_3, entry$.old_3, CASE WHEN entry$.elided[3] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.old_3, 0, entry$.entry_id, 3, entry$.elided[3], true)
+          END::text) AS status,
+          coalesce((entry$.old_row).value_4, entry$.old_4) AS total, -1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3, entry$.old_4,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_orders entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'I'
+        ) entry$
         UNION ALL
-        SELECT entry$.new_2 AS placed, entry$.new_3 AS status, entry$.new_4 AS total, 1 AS weight$
-        FROM freshet_internal.log_of_orders entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'D'
+        SELECT coalesce((entry$.new_row).value_2, entry$.new_2) AS placed,
+          coalesce((entry$.new_row).value_3, entry$.new_3, CASE WHEN entry$.elided[3] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.new_3, 0, entry$.entry_id, 3, entry$.elided[3], true)
+          END::text) AS status,
+          coalesce((entry$.new_row).value_4, entry$.new_4) AS total, 1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3, entry$.new_4,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_orders entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'D'
+        ) entry$
       ) signed$1
       GROUP BY signed$1.placed, signed$1.status, signed$1.total
       HAVING sum(signed$1.weight$) <> 0

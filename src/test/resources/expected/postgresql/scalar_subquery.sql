@@ -41,15 +41,21 @@ SELECT net$1.id, net$1.weight$
 FROM (
   SELECT signed$1.id, (CAST(sum(signed$1.weight$) AS bigint)) AS weight$
   FROM (
-    SELECT entry$.old_1 AS id, -1 AS weight$
-    FROM freshet_internal.log_of_customer entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'I'
+    SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id, -1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1
+      FROM freshet_internal.log_of_customer entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'I'
+    ) entry$
     UNION ALL
-    SELECT entry$.new_1 AS id, 1 AS weight$
-    FROM freshet_internal.log_of_customer entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-      AND entry$.op <> 'D'
+    SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id, 1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1
+      FROM freshet_internal.log_of_customer entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+        AND entry$.op <> 'D'
+    ) entry$
   ) signed$1
   GROUP BY signed$1.id
   HAVING sum(signed$1.weight$) <> 0
@@ -123,15 +129,23 @@ SELECT net$3.customer_id, net$3.total, net$3.weight$
 FROM (
   SELECT signed$3.customer_id, signed$3.total, (CAST(sum(signed$3.weight$) AS bigint)) AS weight$
   FROM (
-    SELECT entry$.old_2 AS customer_id, entry$.old_3 AS total, -1 AS weight$
-    FROM freshet_internal.log_of_orders entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-      AND entry$.op <> 'I'
+    SELECT coalesce((entry$.old_row).value_2, entry$.old_2) AS customer_id,
+      coalesce((entry$.old_row).value_3, entry$.old_3) AS total, -1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3
+      FROM freshet_internal.log_of_orders entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+        AND entry$.op <> 'I'
+    ) entry$
     UNION ALL
-    SELECT entry$.new_2 AS customer_id, entry$.new_3 AS total, 1 AS weight$
-    FROM freshet_internal.log_of_orders entry$
-    WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
-      AND entry$.op <> 'D'
+    SELECT coalesce((entry$.new_row).value_2, entry$.new_2) AS customer_id,
+      coalesce((entry$.new_row).value_3, entry$.new_3) AS total, 1 AS weight$
+    FROM (
+      SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3
+      FROM freshet_internal.log_of_orders entry$
+      WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+        AND entry$.op <> 'D'
+    ) entry$
   ) signed$3
   GROUP BY signed$3.customer_id, signed$3.total
   HAVING sum(signed$3.weight$) <> 0

@@ -77,7 +77,7 @@ $body$,
 variables => ARRAY[('obstacle$', 'text', 'NULL'), ('obstacle_detail$', 'text', 'NULL'),
   ('position$1', 'freshet_internal.log_position', 'NULL'), ('inserts$1', 'bigint', '0'),
   ('updates$1', 'bigint', '0'), ('deletes$1', 'bigint', '0'), ('method$', 'text', 'NULL'),
-  ('reason$', 'text', 'NULL')]::freshet_internal.variable[],
+  ('reason$', 'text', 'NULL'), ('began$', 'timestamptz', 'NULL')]::freshet_internal.variable[],
 consumed => ARRAY['inserts$1', 'updates$1', 'deletes$1'],
 
 opening => ARRAY[
@@ -87,7 +87,7 @@ opening => ARRAY[
     $body$),
   freshet_internal.step(2, 'Look for anything that rules out a fast refresh',
     effect => 'assigns', target => 'obstacle$, obstacle_detail$', sql => $body$
-    SELECT code, detail FROM freshet_internal.fast_obstacles(N) LIMIT 1
+    SELECT code, detail FROM freshet_internal.fast_obstacles(N, checked$) LIMIT 1
     $body$),
   freshet_internal.step(3, 'Refuse a fast refresh that could be wrong',
     effect => 'refuses', guard => 'requested$ IN (''FAST'', ''FORCE_OR_REFUSE'') AND obstacle$ IS NOT NULL', sql => $body$
@@ -103,19 +103,25 @@ opening => ARRAY[
     $body$),
   freshet_internal.step(6, 'Count the pending inserts, updates and deletes of shop_0.orders',
     effect => 'assigns', target => 'inserts$1, updates$1, deletes$1', guard => 'obstacle$ IS NULL', sql => $body$
-    SELECT count(*) FILTER (WHERE entry$.op = 'I'), count(*) FILTER (WHERE entry$.op = 'U'),
-      count(*) FILTER (WHERE entry$.op = 'D')
+    SELECT coalesce(sum(coalesce(entry$.batch_size, 1)) FILTER (WHERE entry$.op = 'I'), 0),
+      coalesce(sum(coalesce(entry$.batch_size, 1)) FILTER (WHERE entry$.op = 'U'), 0),
+      coalesce(sum(coalesce(entry$.batch_size, 1)) FILTER (WHERE entry$.op = 'D'), 0)
     FROM freshet_internal.log_of_orders entry$
     WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
     $body$),
   freshet_internal.step(7, 'Choose the method',
-    effect => 'assigns', target => 'method$, reason$', sql => $body$
-    SELECT method, reason FROM freshet_internal.choose_method(requested$, obstacle_detail$, 0.2,
+    effect => 'assigns', target => 'method$, reason$, began$', sql => $body$
+    SELECT method, reason, clock_timestamp() FROM freshet_internal.choose_method(requested$, obstacle_detail$, 0.2,
       ARRAY[OID]::oid[], ARRAY[inserts$1 + updates$1 + deletes$1]::bigint[])
+    $body$),
+  freshet_internal.step(8, 'Choose again by what the view''s earlier runs took',
+    effect => 'assigns', target => 'method$, reason$', guard => 'requested$ NOT IN (''FAST'', ''COMPLETE'') AND obstacle$ IS NULL AND inserts$1 + updates$1 + deletes$1 > 0', sql => $body$
+    SELECT method, reason FROM freshet_internal.learned_method(N,
+      ARRAY[OID]::oid[], ARRAY[inserts$1 + updates$1 + deletes$1]::bigint[], method$, reason$)
     $body$)]::freshet_internal.step[],
 
 fast => ARRAY[
-  freshet_internal.step(8, 'Add the change in shop_0.orders to the groups that it touches',
+  freshet_internal.step(9, 'Add the change in shop_0.orders to the groups that it touches',
     effect => 'holds', target => 'held$1', guard => 'inserts$1 + updates$1 + deletes$1 > 0', sql => $body$
     SELECT stored$.ctid AS row_id$,
       (totals$.row_count$ > 0 AND ((delta$.delta_4$ AND totals$.count_1$ > 0 AND totals$.sum_2$ = 'NaN')) IS TRUE) AS in_doubt$,
@@ -123,18 +129,32 @@ fast => ARRAY[
     FROM (
       SELECT input$.status, sum(input$.weight$) AS delta_1$,
         sum(input$.weight$) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_2$,
-        sum(input$.total * input$.weight$) AS delta_3$,
+        sum(CASE input$.weight$ WHEN 1 THEN input$.total WHEN -1 THEN -(input$.total) ELSE input$.total * input$.weight$ END) AS delta_3$,
         bool_or(input$.weight$ < 0) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_4$
       FROM (
-        SELECT entry$.old_2 AS status, entry$.old_3 AS total, -1 AS weight$
-        FROM freshet_internal.log_of_orders entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'I'
+        SELECT coalesce((entry$.old_row).value_2, entry$.old_2, CASE WHEN entry$.elided[2] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.old_2, 0, entry$.entry_id, 2, entry$.elided[2], true)
+          END::text) AS status,
+          coalesce((entry$.old_row).value_3, entry$.old_3) AS total, -1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_orders entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'I'
+        ) entry$
         UNION ALL
-        SELECT entry$.new_2 AS status, entry$.new_3 AS total, 1 AS weight$
-        FROM freshet_internal.log_of_orders entry$
-        WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
-          AND entry$.op <> 'D'
+        SELECT coalesce((entry$.new_row).value_2, entry$.new_2, CASE WHEN entry$.elided[2] IS NOT NULL THEN
+          freshet_internal.long_value(entry$.new_2, 0, entry$.entry_id, 2, entry$.elided[2], true)
+          END::text) AS status,
+          coalesce((entry$.new_row).value_3, entry$.new_3) AS total, 1 AS weight$
+        FROM (
+          SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3,
+            entry$.ctid AS entry_id, entry$.elided
+          FROM freshet_internal.log_of_orders entry$
+          WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
+            AND entry$.op <> 'D'
+        ) entry$
       ) input$
       GROUP BY input$.status
     ) delta$
@@ -146,20 +166,20 @@ fast => ARRAY[
         CASE WHEN (coalesce(stored$.count_1$, 0) + coalesce(delta$.delta_2$, 0)) > 0 THEN coalesce(stored$.sum_2$ + delta$.delta_3$, stored$.sum_2$, delta$.delta_3$) END AS sum_2$
     ) totals$
     $body$),
-  freshet_internal.step(9, 'Check that freshet_internal.view_N_result held every row that the change removes',
+  freshet_internal.step(10, 'Check that freshet_internal.view_N_result held every row that the change removes',
     effect => 'refuses', guard => 'cardinality(held$1) > 0', sql => $body$
     SELECT 'STORAGE_OUT_OF_STEP',
       'freshet_internal.view_N_result lacks rows that the logs say it should hold. Either it was written to directly, or a function that is declared IMMUTABLE is not.'
     FROM unnest(held$1) change$1
     WHERE change$1.row_count$ < 0
     $body$),
-  freshet_internal.step(10, 'List the groups that cannot be merged',
+  freshet_internal.step(11, 'List the groups that cannot be merged',
     effect => 'holds', target => 'held$2', guard => 'cardinality(held$1) > 0', sql => $body$
     SELECT change$1.row_id$, change$1.status
     FROM unnest(held$1) change$1
     WHERE change$1.in_doubt$
     $body$),
-  freshet_internal.step(11, 'Recompute those groups from shop_0.orders',
+  freshet_internal.step(12, 'Recompute those groups from shop_0.orders',
     effect => 'holds', target => 'held$1', guard => 'cardinality(held$2) > 0', sql => $body$
     SELECT change$1.row_id$, change$1.in_doubt$, change$1.status, change$1.sum, change$1.row_count$,
       change$1.count_1$, change$1.sum_2$
@@ -191,7 +211,7 @@ fast => ARRAY[
       GROUP BY input$.row_id$, input$.status
     ) groups$
     $body$),
-  freshet_internal.step(12, 'Merge those groups into freshet_internal.view_N_result',
+  freshet_internal.step(13, 'Merge those groups into freshet_internal.view_N_result',
     effect => 'writes', guard => 'cardinality(held$1) > 0', sql => $body$
     MERGE INTO freshet_internal.view_N_result stored$
     USING unnest(held$1) change$1
@@ -208,7 +228,7 @@ fast => ARRAY[
     $body$)]::freshet_internal.step[],
 
 complete => ARRAY[
-  freshet_internal.step(13, 'Run the whole query of freshet_internal.view_N_result, and write the rows that differ',
+  freshet_internal.step(14, 'Run the whole query of freshet_internal.view_N_result, and write the rows that differ',
     effect => 'compares', target => 'freshet_internal.view_N_result', guard => 'EXISTS (SELECT FROM freshet_internal.view_N_result)', explained => 'TABLE freshet_internal.view_N_fresh_1', sql => $body$
     WITH difference$ AS MATERIALIZED (
       SELECT signed$.status, signed$.total, signed$.row_count$, signed$.count_1$, signed$.sum_2$,
@@ -256,19 +276,19 @@ complete => ARRAY[
     )
     SELECT (SELECT count(*) FROM lost$) + (SELECT count(*) FROM gained$)
     $body$),
-  freshet_internal.step(14, 'Fill the empty freshet_internal.view_N_result from the query',
+  freshet_internal.step(15, 'Fill the empty freshet_internal.view_N_result from the query',
     effect => 'writes', guard => 'NOT EXISTS (SELECT FROM freshet_internal.view_N_result)', explained => 'TABLE freshet_internal.view_N_fresh_1', sql => $body$
     INSERT INTO freshet_internal.view_N_result (status, total, row_count$, count_1$, sum_2$, key_hash$)
     SELECT fresh$.status, fresh$.total, fresh$.row_count$, fresh$.count_1$, fresh$.sum_2$, fresh$.key_hash$
     FROM freshet_internal.in_parallel(NULL::freshet_internal.view_N_fresh_1, 'TABLE freshet_internal.view_N_fresh_1') fresh$ (status, total, row_count$, count_1$, sum_2$, key_hash$)
     $body$),
-  freshet_internal.step(15, 'Update the statistics of freshet_internal.view_N_result',
+  freshet_internal.step(16, 'Update the statistics of freshet_internal.view_N_result',
     effect => 'runs', sql => $body$
     ANALYZE (SKIP_LOCKED) freshet_internal.view_N_result
     $body$)]::freshet_internal.step[],
 
 closing => ARRAY[
-  freshet_internal.step(16, 'The layers failed on some row, so run the query as it is written, and write the rows that differ',
+  freshet_internal.step(17, 'The layers failed on some row, so run the query as it is written, and write the rows that differ',
     effect => 'compares', target => 'freshet_internal.view_N_result', guard => 'unfilled$ IS NOT NULL', explained => 'SELECT * FROM freshet_internal.view_N_query', sql => $body$
     WITH difference$ AS MATERIALIZED (
       SELECT signed$.status, signed$.total, sum(signed$.weight$) AS weight$, max(signed$.row_id$) AS row_id$
@@ -311,21 +331,26 @@ closing => ARRAY[
     )
     SELECT (SELECT count(*) FROM lost$) + (SELECT count(*) FROM gained$)
     $body$),
-  freshet_internal.step(17, 'Go back to cached plans',
+  freshet_internal.step(18, 'Go back to cached plans',
     effect => 'runs', sql => $body$
     SET LOCAL plan_cache_mode = auto
     $body$),
-  freshet_internal.step(18, 'Move the view''s position in each log',
+  freshet_internal.step(19, 'Move the view''s position in each log',
     effect => 'calls', sql => $body$
     SELECT freshet_internal.finish_refresh(N, method$ = 'COMPLETE')
     $body$),
-  freshet_internal.step(19, 'Note that the next refresh has to be complete too',
+  freshet_internal.step(20, 'Note that the next refresh has to be complete too',
     effect => 'calls', guard => 'unfilled$ IS NOT NULL', sql => $body$
     SELECT freshet_internal.note_unfilled_layers(N, unfilled$)
+    $body$),
+  freshet_internal.step(21, 'Note how long the refresh took',
+    effect => 'runs', guard => 'NOT at_commit$ AND (method$ = ''COMPLETE'' OR inserts$1 + updates$1 + deletes$1 > 0)', sql => $body$
+    CALL freshet_internal.record_cost(N, method$, began$,
+      ARRAY[OID]::oid[], ARRAY[inserts$1 + updates$1 + deletes$1]::bigint[])
     $body$)]::freshet_internal.step[],
 
-stages => ARRAY[(false, 6, 6, '{}', '{inserts$1,updates$1,deletes$1}'), (false, 8, 11, '{}', '{held$1}'),
-  (true, 12, 12, '{held$1}', '{}')]::freshet_internal.stage[]);
+stages => ARRAY[(false, 6, 6, '{}', '{inserts$1,updates$1,deletes$1}'), (false, 9, 12, '{}', '{held$1}'),
+  (true, 13, 13, '{held$1}', '{}')]::freshet_internal.stage[]);
 
 CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result (key_hash$);
 

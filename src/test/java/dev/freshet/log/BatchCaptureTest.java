@@ -77,6 +77,7 @@ class BatchCaptureTest extends LogFixture {
         "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT; DELETE FROM p;"
                 + " ALTER TABLE p DETACH PARTITION t; DROP TABLE p",
         "CREATE TABLE p (v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; ANALYZE p",
+        "CREATE TABLE p (id int, v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; DROP TABLE p",
         "CREATE TABLE c () INHERITS (t); INSERT INTO c VALUES (7, 70); DELETE FROM t; DROP TABLE c; ANALYZE t"
     })
     void aWriteThroughAParentOrToAChildBarsFastRefreshEvenAfterASweep(String write) {
@@ -91,6 +92,40 @@ class BatchCaptureTest extends LogFixture {
         sql.execute("INSERT INTO t VALUES (9, 90)");
         assertThat(reader.obstacles()).isEmpty();
         assertThat(reader.pending()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "GRANT SELECT (id, v, note) ON t TO PUBLIC",
+        "ALTER TABLE t ALTER id SET STATISTICS 200, ALTER v SET STATISTICS 200, ALTER note SET STATISTICS 200",
+        "ALTER TABLE t ADD tag text; CREATE TABLE tags (tag text PRIMARY KEY)",
+        "ALTER TABLE t RENAME v TO w; ALTER TABLE t RENAME w TO v",
+        "ALTER TABLE t ADD c1 int, ADD c2 int, ADD r int, ADD olds int, ADD size int, ADD number int"
+    })
+    void anOrdinaryMigrationCostsNoWriteAndNoRefresh(String migration) {
+        loggedTable();
+        Reader reader = reader("t");
+        sql.execute(migration, "UPDATE t SET v = 0 WHERE id = 1", "DELETE FROM t", FILL);
+        assertThat(reader.obstacles()).isEmpty();
+        assertThat(reader.pending()).isEqualTo(4504);
+    }
+
+    @Test
+    void aChangeOfModeGivesWayToAnOpenReader() {
+        loggedTable();
+        sql.execute(
+                "CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
+        try (Sql reader = otherSession()) {
+            reader.execute("BEGIN", "TABLE t");
+            sql.execute("CREATE TRIGGER audit AFTER UPDATE ON t FOR EACH ROW EXECUTE FUNCTION nothing()");
+            sweep();
+            sql.execute("UPDATE t SET v = v + 1");
+            assertThat(storedRows()).isEqualTo(1);
+            reader.execute("COMMIT");
+        }
+        sweep();
+        sql.execute("UPDATE t SET v = v + 1");
+        assertThat(storedRows()).isEqualTo(4);
     }
 
     @Test

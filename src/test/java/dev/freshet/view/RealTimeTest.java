@@ -44,6 +44,22 @@ class RealTimeTest extends ViewScenario {
     }
 
     @Test
+    void noFunctionThatRunsAsFreshetChecksADomainOfItsCallers() {
+        long id = create("totals", TOTALS, REAL_TIME).path("id").asLong();
+        sql.execute("""
+                create function trap() returns boolean language plpgsql as $$ begin raise 'the check ran'; end $$;
+                create domain trapped as text check (case when value is null then trap() end)""");
+        for (String call : List.of(
+                "long_value('a'::trapped, 1, '(0,1)', 1, '', false)",
+                "correction('a'::trapped, %1$d, (select read_key from freshet_catalog.view_real_time where view_id = %1$d))"
+                        .formatted(id))) {
+            assertThatThrownBy(() -> sql.rows("select freshet_internal." + call))
+                    .hasMessageContaining("the type")
+                    .hasMessageNotContaining("the check ran");
+        }
+    }
+
+    @Test
     void aReadSeesItsOwnWritesAndWaitsForNoRefreshOrWriter() {
         create("totals", TOTALS, REAL_TIME);
         try (Sql other = session()) {

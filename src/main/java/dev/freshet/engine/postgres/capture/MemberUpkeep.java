@@ -3,7 +3,7 @@ package dev.freshet.engine.postgres.capture;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** What a log needs once a table has joined or left its own, or its own has changed. */
+/** What PostgreSQL leaves undone when a table joins or leaves a logged one. */
 record MemberUpkeep(JdbcClient jdbc) {
     /** Until a partition has its TRUNCATE trigger, any rewrite of its file has to be taken for a TRUNCATE. */
     private static final String NEW_PARTITIONS = """
@@ -32,33 +32,8 @@ record MemberUpkeep(JdbcClient jdbc) {
 
     private static final String WANTED = NEW_PARTITIONS + "UNION ALL\n" + FORMER_CHILDREN;
 
-    /** Triggers that someone has disabled or dropped are left as they are. */
-    private static final String CHANGED_TABLES = """
-            SELECT c.log_id FROM freshet_catalog.log_capture c LEFT JOIN freshet_catalog.log_mode m USING (log_id)
-            WHERE CASE WHEN freshet_internal.wanted_mode(c.log_id) <> freshet_internal.present_mode(c.log_id)
-                           OR m.by_statement AND m.column_versions <> freshet_internal.column_versions(c.relation)
-                       THEN (SELECT fault_code IS NULL OR fault_detail = (freshet_internal.statement_fault(c.log_id)).detail
-                             FROM freshet_internal.capture_state(c.log_id)) END
-            """;
-
-    boolean isSound(long logId) {
-        return stateMeets(logId, "fault_code IS NULL");
-    }
-
-    /** Whether its only fault is that statement triggers did not suit its table. */
-    boolean mayHaveMissedWrites(long logId) {
-        return stateMeets(logId, "fault_detail = (freshet_internal.statement_fault(:log)).detail");
-    }
-
-    private boolean stateMeets(long logId, String condition) {
-        return jdbc.sql("SELECT (" + condition + ") IS TRUE FROM freshet_internal.capture_state(:log)")
-                .param("log", logId)
-                .query(Boolean.class)
-                .single();
-    }
-
     List<Long> logs() {
-        return jdbc.sql("SELECT log_id FROM (" + WANTED + ") wanted UNION " + CHANGED_TABLES + " ORDER BY 1")
+        return jdbc.sql("SELECT log_id FROM (" + WANTED + ") wanted UNION " + ModeUpkeep.LOGS + " ORDER BY 1")
                 .query((row, index) -> row.getLong(1))
                 .list();
     }

@@ -266,24 +266,7 @@ public final class PostgresLogs implements LogEngine {
     @Override
     public void tend(LogLayout log) {
         statements.executeAll(upkeep.statements(log.id()));
-        if (upkeep.mayHaveMissedWrites(log.id()) || (upkeep.isSound(log.id()) && !capture.isInWantedMode(log))) {
-            holdWriters(log.table());
-            // Only now is the table sure to stay as it is.
-            tables.find(log.table().id())
-                    .map(table -> new LogLayout(log.id(), table, columns(log.id(), table), log.options(), log.newValues()))
-                    .ifPresent(this::changeMode);
-        } else if (upkeep.isSound(log.id())) {
-            statements.execute("CALL freshet_internal.record_columns(" + log.id() + ")");
-            statements.executeAll(capture.functions(log));
-        }
-    }
-
-    private void changeMode(LogLayout log) {
-        if (upkeep.isSound(log.id())) {
-            catalog.keepingTrust(log.id(), () -> capture.arm(log));
-        } else if (upkeep.mayHaveMissedWrites(log.id())) {
-            capture.arm(log);
-        }
+        new ModeUpkeep(jdbc, tables, catalog, capture).tend(log);
     }
 
     @Override

@@ -292,7 +292,7 @@ record StatementSql(LogLayout log, EntrySize size) {
 
     private String isShort(String row) {
         List<String> varying = varyingColumns().stream()
-                .map(column -> row + ".c" + column.number())
+                .map(column -> row + "." + alias(column))
                 .toList();
         if (varying.isEmpty()) {
             return "true";
@@ -311,7 +311,7 @@ record StatementSql(LogLayout log, EntrySize size) {
 
     private String values(String row) {
         return log.columns().stream()
-                .map(column -> row + ".c" + column.source().number())
+                .map(column -> row + "." + alias(column.source()))
                 .collect(joining(", "));
     }
 
@@ -328,8 +328,13 @@ record StatementSql(LogLayout log, EntrySize size) {
                 .orElse(0);
         return log.table().columns().stream()
                 .filter(column -> column.number() <= last)
-                .map(column -> "c" + column.number())
+                .map(StatementSql::alias)
                 .collect(joining(", "));
+    }
+
+    /** The columns after the last logged one keep their own names, so this must be none that a table would have. */
+    private static String alias(TableColumn column) {
+        return "freshet$" + column.number();
     }
 
     private LogNames names() {
