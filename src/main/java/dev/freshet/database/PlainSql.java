@@ -1,19 +1,19 @@
 package dev.freshet.database;
 
-import javax.sql.DataSource;
-import java.time.Instant;
-import org.springframework.jdbc.core.JdbcTemplate;
-import tools.jackson.databind.json.JsonMapper;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.Timestamp;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.PreparedStatement;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
 import org.springframework.jdbc.support.GeneratedKeyHolder;
 import org.springframework.jdbc.support.KeyHolder;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Statements on the catalog with no mapping of entities, which would be a third of a short refresh's time. Parameters

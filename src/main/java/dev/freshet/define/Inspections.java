@@ -1,7 +1,5 @@
 package dev.freshet.define;
 
-import dev.freshet.view.RealTimeViews;
-
 import dev.freshet.compiler.validate.LogNeed;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
@@ -19,6 +17,7 @@ import dev.freshet.view.Catalog;
 import dev.freshet.view.CommitViews;
 import dev.freshet.view.Definition;
 import dev.freshet.view.LogNeeds;
+import dev.freshet.view.RealTimeViews;
 import dev.freshet.view.RefreshOn;
 import dev.freshet.view.StoredView;
 import dev.freshet.view.ViewRequest;

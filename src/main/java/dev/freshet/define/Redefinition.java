@@ -3,7 +3,6 @@ package dev.freshet.define;
 import dev.freshet.engine.RefreshMethod;
 import dev.freshet.view.Definition;
 import dev.freshet.view.Maintenance;
-import dev.freshet.view.RefreshOn;
 
 /** What it takes to make an existing view into the one that a PUT asks for. */
 sealed interface Redefinition {

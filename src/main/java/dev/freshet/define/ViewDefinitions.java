@@ -147,7 +147,12 @@ public record ViewDefinitions(Runs runs, Jobs jobs, Inspections inspections, App
                 && catalog.engine().monitor().readsClock(old.id())) {
             throw CommitViews.refusalOfClock();
         }
-        return Redefinition.plan(old.definition(), old.maintenance(), definition, wanted.refreshOn() == RefreshOn.COMMIT || wanted.realTime(), sameQuery);
+        return Redefinition.plan(
+                old.definition(),
+                old.maintenance(),
+                definition,
+                wanted.refreshOn() == RefreshOn.COMMIT || wanted.realTime(),
+                sameQuery);
     }
 
     private Inspections.Findings inspect(Catalog catalog, Wanted wanted) {

@@ -39,6 +39,7 @@ record Wanted(
             Origin origin) {
         catalog.commits().check(request);
         catalog.realTime().check(request);
-        return new Wanted(name, definition, request.schedule(), request.refreshOn(), request.realTime(), options, origin);
+        return new Wanted(
+                name, definition, request.schedule(), request.refreshOn(), request.realTime(), options, origin);
     }
 }

@@ -1,7 +1,6 @@
 package dev.freshet.refresh;
 
 import dev.freshet.compiler.plan.Plans;
-
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.diagnostic.Problem;
@@ -109,7 +108,9 @@ public record Verifier(Jobs jobs) {
         if (failure != null) {
             throw new FreshetException(
                     failure.code(),
-                    catalog.nameOf(source.id()) + ", which the view reads, could not be brought up to date for the comparison. " + failure.detail(),
+                    catalog.nameOf(source.id())
+                            + ", which the view reads, could not be brought up to date for the comparison. "
+                            + failure.detail(),
                     "Refresh that view, then verify this one.");
         }
     }

@@ -111,7 +111,17 @@ public record Run(
 
     Run saved(long newId) {
         return new Run(
-                newId, viewId, viewName, kind, requestedMethod, requestedBy, submission, instanceId, status, startedAt, result);
+                newId,
+                viewId,
+                viewName,
+                kind,
+                requestedMethod,
+                requestedBy,
+                submission,
+                instanceId,
+                status,
+                startedAt,
+                result);
     }
 
     Run queuedFor(UUID instance) {

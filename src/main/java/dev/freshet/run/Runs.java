@@ -54,8 +54,7 @@ public class Runs {
                 }
                 for (RunRequest.Target target : request.targets()) {
                     Run run = Run.submitted(target, request.kind(), submission, heartbeat.instance(), status);
-                    entered.add(
-                            enter(database, new RunWrites(database.plainSql()).insert(run)));
+                    entered.add(enter(database, new RunWrites(database.plainSql()).insert(run)));
                 }
             });
             return List.copyOf(entered);

@@ -65,7 +65,9 @@ final class DatabaseUpgrade {
             views.outdated().forEach(id -> attempt("the upgrade of view " + id, () -> compile(views, id)));
             views.awaitingRebuild().forEach(id -> attemptRebuild(views, id));
             views.outgrown()
-                    .forEach(id -> attempt("the new join order of view " + id, () -> catalog.reconciler().reconcile(id)));
+                    .forEach(id -> attempt(
+                            "the new join order of view " + id,
+                            () -> catalog.reconciler().reconcile(id)));
         } catch (FreshetException refusal) {
             if (!refused) {
                 LOG.error("The database {} is not managed: {}", database, refusal.getMessage());

@@ -153,7 +153,9 @@ public final class Catalog {
     /** Changes whenever the view does. The version alone could come round again after a restore. */
     private Optional<String> stampOf(long id) {
         return database.plainSql()
-                .text("SELECT concat(version, ' ', program_id, ' ', created_at) FROM freshet_catalog.materialized_view WHERE id = ?", id);
+                .text(
+                        "SELECT concat(version, ' ', program_id, ' ', created_at) FROM freshet_catalog.materialized_view WHERE id = ?",
+                        id);
     }
 
     private Optional<Long> idOf(String reference) {

@@ -1,14 +1,14 @@
 package dev.freshet.view;
 
+import dev.freshet.compiler.plan.Plans;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
+import dev.freshet.diagnostic.Problem;
+import dev.freshet.engine.RealTimeEngine;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.compiler.plan.Plans;
-import dev.freshet.diagnostic.Problem;
-import dev.freshet.engine.RealTimeEngine;
 
 /** Switches real-time reads on and off. */
 public record RealTimeViews(Catalog catalog) {
@@ -36,8 +36,9 @@ public record RealTimeViews(Catalog catalog) {
     /** What its creator should know of a view that nothing refreshes unasked. */
     public static List<String> notes(boolean realTime, RefreshOn refreshOn, boolean scheduled) {
         return realTime && refreshOn == RefreshOn.DEMAND && !scheduled
-                ? List.of("The view has no schedule. Each read applies all the changes since its last refresh, so reads"
-                        + " slow down and its logs grow until it is refreshed. Give it a schedule such as maxStaleness.")
+                ? List.of(
+                        "The view has no schedule. Each read applies all the changes since its last refresh, so reads"
+                                + " slow down and its logs grow until it is refreshed. Give it a schedule such as maxStaleness.")
                 : List.of();
     }
 

@@ -2,7 +2,6 @@ package dev.freshet.adopt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.ServiceProcess;
@@ -16,6 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Adopting, redefining and ejecting beside readers and writers, and with the service killed on the way. */

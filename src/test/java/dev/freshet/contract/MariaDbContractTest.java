@@ -1,7 +1,7 @@
 package dev.freshet.contract;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.support.MariaDb;
+import org.junit.jupiter.api.Tag;
 
 @Tag("slow")
 class MariaDbContractTest extends MariaDbFamilyContract {

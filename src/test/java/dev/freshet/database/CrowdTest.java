@@ -2,7 +2,6 @@ package dev.freshet.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.Reply;
@@ -18,6 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** More requests wait for a lock than there are connections or workers. They are patient, and the pool is not. */

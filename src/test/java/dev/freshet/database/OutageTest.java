@@ -3,7 +3,6 @@ package dev.freshet.database;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
@@ -14,6 +13,7 @@ import dev.freshet.support.Sql;
 import dev.freshet.support.TestService;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 

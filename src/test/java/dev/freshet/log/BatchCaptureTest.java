@@ -1,11 +1,12 @@
 package dev.freshet.log;
 
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.freshet.support.Sql;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.support.Sql;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BatchCaptureTest extends LogFixture {
     private static final String FILL = "INSERT INTO t SELECT i, i FROM generate_series(4, 4503) i";
@@ -23,7 +24,10 @@ class BatchCaptureTest extends LogFixture {
                 .containsExactly("9107|9107");
         assertThat(sql.rows("SELECT dmltype$$ || old_new$$, v FROM mlog$_t WHERE id = 4501 ORDER BY sequence$$"))
                 .containsExactly("IN|4501", "UU|4501", "UN|4502", "DO|4502");
-        assertThat(api.get(route("t") + "/entries?limit=2&offset=2001").require(200).path("items").toString())
+        assertThat(api.get(route("t") + "/entries?limit=2&offset=2001")
+                        .require(200)
+                        .path("items")
+                        .toString())
                 .contains("2005", "2006");
 
         reader.refreshFast();
@@ -72,14 +76,15 @@ class BatchCaptureTest extends LogFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT; DELETE FROM p",
-        "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT; DELETE FROM p;"
-                + " ALTER TABLE p DETACH PARTITION t; DROP TABLE p",
-        "CREATE TABLE p (v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; ANALYZE p",
-        "CREATE TABLE p (id int, v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; DROP TABLE p",
-        "CREATE TABLE c () INHERITS (t); INSERT INTO c VALUES (7, 70); DELETE FROM t; DROP TABLE c; ANALYZE t"
-    })
+    @ValueSource(
+            strings = {
+                "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT; DELETE FROM p",
+                "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT; DELETE FROM p;"
+                        + " ALTER TABLE p DETACH PARTITION t; DROP TABLE p",
+                "CREATE TABLE p (v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; ANALYZE p",
+                "CREATE TABLE p (id int, v int); ALTER TABLE t INHERIT p; DELETE FROM p; ALTER TABLE t NO INHERIT p; DROP TABLE p",
+                "CREATE TABLE c () INHERITS (t); INSERT INTO c VALUES (7, 70); DELETE FROM t; DROP TABLE c; ANALYZE t"
+            })
     void aWriteThroughAParentOrToAChildBarsFastRefreshEvenAfterASweep(String write) {
         loggedTable();
         Reader reader = reader("t");
@@ -95,13 +100,14 @@ class BatchCaptureTest extends LogFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "GRANT SELECT (id, v, note) ON t TO PUBLIC",
-        "ALTER TABLE t ALTER id SET STATISTICS 200, ALTER v SET STATISTICS 200, ALTER note SET STATISTICS 200",
-        "ALTER TABLE t ADD tag text; CREATE TABLE tags (tag text PRIMARY KEY)",
-        "ALTER TABLE t RENAME v TO w; ALTER TABLE t RENAME w TO v",
-        "ALTER TABLE t ADD c1 int, ADD c2 int, ADD r int, ADD olds int, ADD size int, ADD number int"
-    })
+    @ValueSource(
+            strings = {
+                "GRANT SELECT (id, v, note) ON t TO PUBLIC",
+                "ALTER TABLE t ALTER id SET STATISTICS 200, ALTER v SET STATISTICS 200, ALTER note SET STATISTICS 200",
+                "ALTER TABLE t ADD tag text; CREATE TABLE tags (tag text PRIMARY KEY)",
+                "ALTER TABLE t RENAME v TO w; ALTER TABLE t RENAME w TO v",
+                "ALTER TABLE t ADD c1 int, ADD c2 int, ADD r int, ADD olds int, ADD size int, ADD number int"
+            })
     void anOrdinaryMigrationCostsNoWriteAndNoRefresh(String migration) {
         loggedTable();
         Reader reader = reader("t");
@@ -113,8 +119,7 @@ class BatchCaptureTest extends LogFixture {
     @Test
     void aChangeOfModeGivesWayToAnOpenReader() {
         loggedTable();
-        sql.execute(
-                "CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
+        sql.execute("CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
         try (Sql reader = otherSession()) {
             reader.execute("BEGIN", "TABLE t");
             sql.execute("CREATE TRIGGER audit AFTER UPDATE ON t FOR EACH ROW EXECUTE FUNCTION nothing()");

@@ -1,9 +1,10 @@
 package dev.freshet.refresh;
 
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
-import dev.freshet.view.ViewScenario;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.view.ViewScenario;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** What Freshet learns from a view's runs and from the growth of its tables. Costs are set here, and never timed. */
 class AdaptationTest extends ViewScenario {
@@ -32,7 +33,8 @@ class AdaptationTest extends ViewScenario {
     @Test
     void aViewMadeOnEmptyTablesIsCompiledAgainOnceTheyHaveGrown() {
         String query = "select s.city, sum(amount) as total from store s join sale on sale.shop = s.name group by 1";
-        sql.execute("create table store (name text primary key, city text); insert into store values ('shop 1', 'Oslo')");
+        sql.execute(
+                "create table store (name text primary key, city text); insert into store values ('shop 1', 'Oslo')");
         sql.execute("insert into store select i, i from generate_series(1, 50) i; analyze store, sale");
         String id = create("cities", query).path("id").asString();
         String program = "select program_id from freshet_catalog.materialized_view where id = " + id;
@@ -53,7 +55,8 @@ class AdaptationTest extends ViewScenario {
 
     private void setCosts(long id, int fastMillis, int completeMillis) {
         String millis = "case when magnitude < 0 then %d else %d end".formatted(completeMillis, fastMillis);
-        sql.execute("update freshet_catalog.refresh_cost set ms = %1$s, previous_ms = %1$s where %2$s".formatted(millis, of(id)));
+        sql.execute("update freshet_catalog.refresh_cost set ms = %1$s, previous_ms = %1$s where %2$s"
+                .formatted(millis, of(id)));
     }
 
     private static String of(long id) {

@@ -1,12 +1,13 @@
 package dev.freshet.refresh;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.freshet.view.ViewScenario;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.view.ViewScenario;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LongValuesTest extends ViewScenario {
     private static final String SIZES = """
@@ -33,27 +34,29 @@ class LongValuesTest extends ViewScenario {
         sql.execute("update page set hits = hits + 1 where id <= 3");
         assertThat(sql.number("select sum(pg_column_size(e.*)) from freshet_internal.log_" + logId + " e"))
                 .isLessThan(2000);
-        assertThat(sql.rows("select length(body), length(data) from mlog$_page")).hasSize(6).containsOnly("64000|64000");
+        assertThat(sql.rows("select length(body), length(data) from mlog$_page"))
+                .hasSize(6)
+                .containsOnly("64000|64000");
         assertFastAndExact("sizes", SIZES);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "update page set body = 'short now', doc = null",
-        "update page set body = body || 'more', data = data || 'x'",
-        "update page set id = id + 10",
-        "delete from page",
-        "delete from page; insert into page select i, 7, long_text(i + 50) from generate_series(1, 5) i",
-        "update page set data = null, doc = null; update page set hits = 9; delete from page where id % 2 = 0"
-    })
+    @ValueSource(
+            strings = {
+                "update page set body = 'short now', doc = null",
+                "update page set body = body || 'more', data = data || 'x'",
+                "update page set id = id + 10",
+                "delete from page",
+                "delete from page; insert into page select i, 7, long_text(i + 50) from generate_series(1, 5) i",
+                "update page set data = null, doc = null; update page set hits = 9; delete from page where id % 2 = 0"
+            })
     void theyAreFoundAfterALaterWriteHasReplacedThem(String later) {
         sql.execute("update page set hits = hits + id");
         List<String> bodies = sql.rows("select md5(body) from page order by id");
         sql.execute(later);
         assertThat(sql.rows("""
                 select md5(body) from mlog$_page
-                where old_new$$ = 'N' and xid$$ = (select min(xid$$) from mlog$_page) order by hits"""))
-                .isEqualTo(bodies);
+                where old_new$$ = 'N' and xid$$ = (select min(xid$$) from mlog$_page) order by hits""")).isEqualTo(bodies);
         assertFastAndExact("sizes", SIZES);
     }
 

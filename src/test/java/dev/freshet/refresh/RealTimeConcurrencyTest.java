@@ -1,17 +1,18 @@
 package dev.freshet.refresh;
 
-import org.junit.jupiter.api.Tag;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.freshet.support.Api;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
 import dev.freshet.support.Postgres;
 import dev.freshet.support.PrivatePostgres;
 import dev.freshet.support.Sql;
-import org.junit.jupiter.api.Test;
 import dev.freshet.support.TestService;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 @Tag("slow")
 class RealTimeConcurrencyTest {
@@ -26,11 +27,12 @@ class RealTimeConcurrencyTest {
                 Sql replica = standby.owner(Postgres.DATABASE).use(sql.schema());
                 Bank bank = new Bank(sql)) {
             Api api = service.api();
-            Bank.VIEWS.forEach((name, query) ->
-                    api.createView(sql.schema(), name, query, Map.of("realTime", true)).require(201));
+            Bank.VIEWS.forEach((name, query) -> api.createView(sql.schema(), name, query, Map.of("realTime", true))
+                    .require(201));
             String written = sql.value("select pg_current_wal_lsn()");
             await().pollInSameThread()
-                    .until(() -> replica.value("select pg_last_wal_replay_lsn() >= '" + written + "'").equals("t"));
+                    .until(() -> replica.value("select pg_last_wal_replay_lsn() >= '" + written + "'")
+                            .equals("t"));
             bank.startWriter(primary.owner(Postgres.DATABASE).use(sql.schema()), "read committed");
             bank.startWriter(primary.owner(Postgres.DATABASE).use(sql.schema()), "repeatable read");
             AtomicBoolean reading = new AtomicBoolean(true);
@@ -60,7 +62,8 @@ class RealTimeConcurrencyTest {
         int corrected = 0;
         for (int round = 0; round < ROUNDS; round++) {
             for (Map.Entry<String, String> view : Bank.VIEWS.entrySet()) {
-                reader.execute("begin read only isolation level " + (round % 2 == 0 ? "read committed" : "repeatable read"));
+                reader.execute(
+                        "begin read only isolation level " + (round % 2 == 0 ? "read committed" : "repeatable read"));
                 assertThat(reader.rows("(table %1$s except all (%2$s)) union all ((%2$s) except all table %1$s)"
                                 .formatted(view.getKey(), view.getValue())))
                         .as(view.getKey())

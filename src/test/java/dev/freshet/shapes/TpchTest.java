@@ -2,7 +2,6 @@ package dev.freshet.shapes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.support.Api;
 import dev.freshet.support.Sql;
 import java.math.BigDecimal;
@@ -10,6 +9,7 @@ import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")

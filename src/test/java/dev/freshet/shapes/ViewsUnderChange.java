@@ -48,7 +48,15 @@ final class ViewsUnderChange {
     Map<String, String> failures(Map<String, String> queries, int rounds) {
         Map<String, String> failures = new LinkedHashMap<>();
         forEach(queries, failures, (name, query) -> {
-            api.createView(sql.schema(), name, query, Map.of("refreshOn", mode == Mode.COMMIT ? "COMMIT" : "DEMAND", "realTime", mode == Mode.REAL_TIME))
+            api.createView(
+                            sql.schema(),
+                            name,
+                            query,
+                            Map.of(
+                                    "refreshOn",
+                                    mode == Mode.COMMIT ? "COMMIT" : "DEMAND",
+                                    "realTime",
+                                    mode == Mode.REAL_TIME))
                     .require(201);
             assertExact(name, query);
         });

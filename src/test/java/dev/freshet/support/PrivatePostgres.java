@@ -47,7 +47,8 @@ public final class PrivatePostgres extends Postgres implements AutoCloseable {
             Files.createFile(copy.resolve("data/standby.signal"));
             Files.writeString(
                     copy.resolve("data/postgresql.auto.conf"),
-                    "primary_conninfo = 'host=%s port=%d user=%s password=%s'%n".formatted(host(), port(), SUPERUSER, PASSWORD));
+                    "primary_conninfo = 'host=%s port=%d user=%s password=%s'%n"
+                            .formatted(host(), port(), SUPERUSER, PASSWORD));
             Files.setPosixFilePermissions(copy.resolve("data"), PosixFilePermissions.fromString("rwx------"));
             PrivatePostgres standby = new PrivatePostgres(copy, Map.of("hot_standby_feedback", "on"));
             standby.start();

@@ -152,8 +152,10 @@ public final class Sql implements AutoCloseable {
 
     /** Whether a read of a real-time view would now correct its stored rows, rather than run its query. */
     public boolean isCorrected(String view) {
-        long id = number("SELECT view_id FROM freshet_catalog.view_state WHERE relation = " + Quoting.literal(view) + "::regclass");
-        return value("SELECT usable$ FROM freshet_internal.view_" + id + "_correction()").equals("t");
+        long id = number("SELECT view_id FROM freshet_catalog.view_state WHERE relation = " + Quoting.literal(view)
+                + "::regclass");
+        return value("SELECT usable$ FROM freshet_internal.view_" + id + "_correction()")
+                .equals("t");
     }
 
     private List<String> columnsOf(String relation) {

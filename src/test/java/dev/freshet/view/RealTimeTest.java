@@ -1,17 +1,18 @@
 package dev.freshet.view;
 
-import java.util.concurrent.CompletableFuture;
-import dev.freshet.diagnostic.ErrorCode;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.freshet.support.Reply;
-import dev.freshet.support.Sql;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.diagnostic.ErrorCode;
+import dev.freshet.support.Reply;
+import dev.freshet.support.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class RealTimeTest extends ViewScenario {
     private static final Map<String, Object> REAL_TIME = Map.of("realTime", true);
@@ -27,7 +28,8 @@ class RealTimeTest extends ViewScenario {
             for (String level : List.of("read committed", "repeatable read", "serializable")) {
                 reader.execute("begin isolation level " + level + " read only");
                 assertThat(reader.rows("select * from totals order by 1")).containsExactly("north|31|2", "west|7|1");
-                assertThat(reader.value("select pg_current_xact_id_if_assigned()")).isNull();
+                assertThat(reader.value("select pg_current_xact_id_if_assigned()"))
+                        .isNull();
                 reader.execute("commit");
             }
         }
@@ -38,8 +40,9 @@ class RealTimeTest extends ViewScenario {
     @Test
     void theFunctionsBehindItGiveNoRowsToARoleThatCannotReadIt() {
         long id = create("totals", TOTALS, REAL_TIME).path("id").asLong();
-        assertThatThrownBy(() -> sql.rows(
-                        "select * from freshet_internal.query_rows(%d, null) q (s text, t bigint, n bigint)".formatted(id)))
+        assertThatThrownBy(() ->
+                        sql.rows("select * from freshet_internal.query_rows(%d, null) q (s text, t bigint, n bigint)"
+                                .formatted(id)))
                 .hasMessageContaining("permission denied");
     }
 
@@ -76,12 +79,13 @@ class RealTimeTest extends ViewScenario {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "truncate sale; insert into sale values (1, 'east', 1)",
-        "alter table sale disable trigger user; delete from sale where id = 1; alter table sale enable trigger user",
-        "insert into sale select i, 'east', i from generate_series(100, 5000) i",
-        "call freshet.unbind('sale'); alter table sale alter note type varchar(9); delete from sale where id = 1"
-    })
+    @ValueSource(
+            strings = {
+                "truncate sale; insert into sale values (1, 'east', 1)",
+                "alter table sale disable trigger user; delete from sale where id = 1; alter table sale enable trigger user",
+                "insert into sale select i, 'east', i from generate_series(100, 5000) i",
+                "call freshet.unbind('sale'); alter table sale alter note type varchar(9); delete from sale where id = 1"
+            })
     void itRunsTheQueryWhereTheLogCannotOrShouldNotBeUsed(String event) {
         create("totals", TOTALS, REAL_TIME);
         sql.execute("begin", event);
@@ -95,7 +99,10 @@ class RealTimeTest extends ViewScenario {
     @Test
     void aDeferredViewRunsItsQueryUnderItsOwnTimeZone() {
         sql.execute("create table event (at timestamptz); insert into event values ('2031-01-01 23:00Z')");
-        create("days", "select at::date as day from event", Map.of("realTime", true, "build", "DEFERRED", "timeZone", "Asia/Tokyo"));
+        create(
+                "days",
+                "select at::date as day from event",
+                Map.of("realTime", true, "build", "DEFERRED", "timeZone", "Asia/Tokyo"));
         assertThat(sql.rows("table days")).containsExactly("2031-01-02");
     }
 
@@ -147,15 +154,25 @@ class RealTimeTest extends ViewScenario {
         create("totals", TOTALS);
         create("overall", above);
         sql.execute("create view mine as table totals", CHANGE);
-        assertThat(api.put(path("totals") + "?dryRun=true", definition(TOTALS, REAL_TIME)).require(200).path("action").asString())
+        assertThat(api.put(path("totals") + "?dryRun=true", definition(TOTALS, REAL_TIME))
+                        .require(200)
+                        .path("action")
+                        .asString())
                 .isEqualTo("CHANGE_IN_PLACE");
 
-        assertThat(api.put(path("totals"), definition(TOTALS, REAL_TIME)).require(200).path("realTime").asBoolean())
+        assertThat(api.put(path("totals"), definition(TOTALS, REAL_TIME))
+                        .require(200)
+                        .path("realTime")
+                        .asBoolean())
                 .isTrue();
         assertCorrected("totals", TOTALS);
         sql.assertViewEqualsQuery("mine", TOTALS);
         assertThat(staleness("overall")).isEqualTo("STALE");
-        assertThat(api.post(path("overall") + "/verify").require(200).path("matches").asBoolean()).isTrue();
+        assertThat(api.post(path("overall") + "/verify")
+                        .require(200)
+                        .path("matches")
+                        .asBoolean())
+                .isTrue();
         assertFastAndExact("overall", above);
 
         put("totals", TOTALS).require(200);
@@ -168,7 +185,8 @@ class RealTimeTest extends ViewScenario {
 
     @Test
     void aRealTimeSourceIsReadAsSuchAndAnyOtherAsItIsStored() {
-        String above = "select t.shop, max(t.total - s.amount) as rest from totals t join sale s using (shop) group by 1";
+        String above =
+                "select t.shop, max(t.total - s.amount) as rest from totals t join sale s using (shop) group by 1";
         String top = "select sum(rest) as rest from rests";
         create("totals", TOTALS, REAL_TIME);
         create("rests", above, REAL_TIME);
@@ -208,7 +226,8 @@ class RealTimeTest extends ViewScenario {
                 create table hit (day int, n int) partition by range (day);
                 create table hit_1 partition of hit for values from (0) to (10); insert into hit values (1, 1)""");
         create("hits", query, REAL_TIME);
-        sql.execute("create table hit_2 partition of hit for values from (10) to (20); insert into hit values (2, 2), (11, 3)");
+        sql.execute(
+                "create table hit_2 partition of hit for values from (10) to (20); insert into hit values (2, 2), (11, 3)");
         assertCorrected("hits", query);
         sql.execute("drop table hit_1");
         assertCorrected("hits", query);
@@ -224,7 +243,8 @@ class RealTimeTest extends ViewScenario {
             api.put(path("totals"), definition(other, REAL_TIME)).require(200);
             older.assertViewEqualsQuery("totals", other);
         }
-        api.put(path("totals"), definition("select shop, min(note) as note from sale group by 1", REAL_TIME)).require(200);
+        api.put(path("totals"), definition("select shop, min(note) as note from sale group by 1", REAL_TIME))
+                .require(200);
         sql.execute("update sale set note = 'z'");
         assertCorrected("totals", "select shop, min(note) as note from sale group by 1");
     }
@@ -234,12 +254,20 @@ class RealTimeTest extends ViewScenario {
         JsonNode view = create("totals", TOTALS, REAL_TIME);
         assertThat(view.path("notes").get(0).asString()).contains("no schedule");
         sql.execute(CHANGE);
-        assertThat(api.get(path("totals") + "/rows").require(200).path("items").toString()).contains("west").doesNotContain("south");
-        assertThat(api.post(path("totals") + "/verify").require(200).path("matches").asBoolean()).isTrue();
+        assertThat(api.get(path("totals") + "/rows").require(200).path("items").toString())
+                .contains("west")
+                .doesNotContain("south");
+        assertThat(api.post(path("totals") + "/verify")
+                        .require(200)
+                        .path("matches")
+                        .asBoolean())
+                .isTrue();
 
         api.post(path("totals") + "/eject").require(204);
         sql.assertViewEqualsQuery("totals", TOTALS);
-        assertThat(sql.rows("select proname from pg_proc where proname ~ '^view_" + view.path("id").asLong() + "_'")).isEmpty();
+        assertThat(sql.rows("select proname from pg_proc where proname ~ '^view_"
+                        + view.path("id").asLong() + "_'"))
+                .isEmpty();
     }
 
     @Test
@@ -256,7 +284,11 @@ class RealTimeTest extends ViewScenario {
 
     @Test
     void aQueryThatIsNotFastIsRefused() {
-        Reply reply = api.createView(sql.schema(), "lucky", "select random() as r from sale", Map.of("realTime", true, "refreshMethod", "FORCE"));
+        Reply reply = api.createView(
+                sql.schema(),
+                "lucky",
+                "select random() as r from sale",
+                Map.of("realTime", true, "refreshMethod", "FORCE"));
         reply.requireProblem(ErrorCode.NOT_FAST_REFRESHABLE);
     }
 
@@ -273,7 +305,8 @@ class RealTimeTest extends ViewScenario {
     }
 
     private void runScript(String script) {
-        api.call("POST", "scripts?createLogs=true", script, "Content-Type", "text/plain").require(200);
+        api.call("POST", "scripts?createLogs=true", script, "Content-Type", "text/plain")
+                .require(200);
     }
 
     /** It equals its query, and not by running it. */

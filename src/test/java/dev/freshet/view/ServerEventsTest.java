@@ -2,7 +2,6 @@ package dev.freshet.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.support.Api;
 import dev.freshet.support.Postgres;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What happens to a whole server, on one that these tests may crash and clone. */

@@ -44,7 +44,8 @@ record DefinitionBody(
         RefreshOn refreshOn,
 
         @Schema(
-                description = "Reading the view gives its query's present result: the stored rows, corrected by the pending changes. PostgreSQL only.",
+                description =
+                        "Reading the view gives its query's present result: the stored rows, corrected by the pending changes. PostgreSQL only.",
                 defaultValue = "false")
         @Nullable
         Boolean realTime,

@@ -1,7 +1,5 @@
 package dev.freshet.api.view;
 
-import dev.freshet.view.RealTimeViews;
-
 import dev.freshet.api.problem.ProblemBody;
 import dev.freshet.api.schedule.ScheduleBody;
 import dev.freshet.api.schedule.ScheduleStateBody;
@@ -20,6 +18,7 @@ import dev.freshet.view.Build;
 import dev.freshet.view.Catalog;
 import dev.freshet.view.LastFailure;
 import dev.freshet.view.Maintenance;
+import dev.freshet.view.RealTimeViews;
 import dev.freshet.view.RefreshOn;
 import dev.freshet.view.StoredView;
 import dev.freshet.view.ViewStatus;
@@ -73,9 +72,7 @@ record ViewBody(
 
         @Nullable Failure lastFailure,
 
-        @Schema(description = "Advice on its definition.")
-        List<String> notes,
-
+        @Schema(description = "Advice on its definition.") List<String> notes,
 
         Pending pending,
 
@@ -171,10 +168,7 @@ record ViewBody(
     private static @Nullable String reason(ViewStatus status) {
         return switch (status.staleness()) {
             case FRESH -> null;
-            case STALE ->
-                status.overtaken()
-                        ? "Time has changed its result."
-                        : pendingReason(status);
+            case STALE -> status.overtaken() ? "Time has changed its result." : pendingReason(status);
             case NEEDS_COMPLETE ->
                 status.obstacles().stream().map(Problem::detail).findFirst().orElse(null);
         };

@@ -1,17 +1,17 @@
 package dev.freshet.compiler.delta;
 
-import java.util.ArrayDeque;
-import java.util.Collections;
+import dev.freshet.compiler.derive.RequiredColumns;
 import dev.freshet.compiler.plan.Column;
-import java.util.Deque;
 import dev.freshet.compiler.plan.Expr;
-import java.util.HashSet;
-import java.util.List;
 import dev.freshet.compiler.plan.Maintained;
-import java.util.Optional;
 import dev.freshet.compiler.plan.Plan;
 import dev.freshet.compiler.plan.Plans;
-import dev.freshet.compiler.derive.RequiredColumns;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -40,7 +40,8 @@ record LeftJoinChain(Plan base, List<Maintained.OuterJoin> links) {
     }
 
     /** Pairs a change with the base, and then adds the links a few at a time. */
-    Select joinedTo(Select changed, List<Column> changedColumns, List<Expr> conditions, Rows rows, RequiredColumns required) {
+    Select joinedTo(
+            Select changed, List<Column> changedColumns, List<Expr> conditions, Rows rows, RequiredColumns required) {
         Select joined = rows.filtered(changed.join(rows.of(base)), conditions);
         for (int index = 0; index < links.size(); index++) {
             Plan.LeftJoin link = links.get(index).join();

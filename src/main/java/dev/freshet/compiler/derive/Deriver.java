@@ -278,7 +278,8 @@ final class Deriver {
                 ? null
                 : filter(preserved, List.of(Expr.not(Plans.exists(matches, columns))));
         Plan matched = apply(preserved, matches);
-        List<Plan> both = List.of(matched, unmatched == null ? new Maintained.Unmatched(preserved, matched) : unmatched);
+        List<Plan> both =
+                List.of(matched, unmatched == null ? new Maintained.Unmatched(preserved, matched) : unmatched);
         return new OuterJoin(written, Plans.padded(written.columns(), both));
     }
 

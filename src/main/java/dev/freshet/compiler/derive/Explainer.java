@@ -84,7 +84,8 @@ public final class Explainer {
             String cost = "an inner join, and the rows that gain their first match or lose their last";
             return node("Left join", Strategy.PROPAGATE, cost, outer.matchedAndUnmatched());
         } else if (plan instanceof Maintained.Unmatched) {
-            return node("Rows with no match", Strategy.PROPAGATE, "the changed rows, less those that match a key", plan);
+            return node(
+                    "Rows with no match", Strategy.PROPAGATE, "the changed rows, less those that match a key", plan);
         } else if (plan instanceof Plan.Window || plan instanceof Plan.Limit) {
             String name = plan instanceof Plan.Window ? "Window" : "First rows";
             return node(name, Strategy.RECOMPUTE_BY_KEY, "part of the recomputation above", plan);

@@ -1,13 +1,13 @@
 package dev.freshet.compiler.derive;
 
 import dev.freshet.compiler.plan.Column;
-import dev.freshet.sql.ColumnType;
 import dev.freshet.compiler.plan.Conditions;
 import dev.freshet.compiler.plan.Expr;
+import dev.freshet.compiler.plan.Plan;
+import dev.freshet.sql.ColumnType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import dev.freshet.compiler.plan.Plan;
 import java.util.Set;
 import java.util.stream.Stream;
 

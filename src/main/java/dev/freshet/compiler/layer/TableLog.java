@@ -1,7 +1,5 @@
 package dev.freshet.compiler.layer;
 
-import java.util.LinkedHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.compiler.delta.Change;
@@ -10,6 +8,7 @@ import dev.freshet.compiler.delta.Dialect;
 import dev.freshet.compiler.delta.Select;
 import dev.freshet.compiler.plan.Column;
 import dev.freshet.compiler.plan.Plan;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 

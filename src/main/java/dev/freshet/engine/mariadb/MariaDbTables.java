@@ -41,7 +41,15 @@ public record MariaDbTables(Server server) implements Tables {
                     List<TableColumn> columns = columns(name);
                     List<TableColumn> key = found.kind() == Table.Kind.VIEW ? List.of() : primaryKey(name, columns);
                     return new Table(
-                            idOf(found.name()), found.name(), found.kind(), columns, key, false, false, false, found.rows());
+                            idOf(found.name()),
+                            found.name(),
+                            found.kind(),
+                            columns,
+                            key,
+                            false,
+                            false,
+                            false,
+                            found.rows());
                 });
     }
 

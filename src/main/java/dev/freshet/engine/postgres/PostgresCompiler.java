@@ -1,7 +1,5 @@
 package dev.freshet.engine.postgres;
 
-import dev.freshet.engine.postgres.refresh.PostgresRealTime;
-
 import dev.freshet.compiler.derive.IndexAdvisor;
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
@@ -23,6 +21,7 @@ import dev.freshet.engine.postgres.program.Rehearsal;
 import dev.freshet.engine.postgres.program.TypeCatalog;
 import dev.freshet.engine.postgres.read.DefinitionReader;
 import dev.freshet.engine.postgres.read.Probe;
+import dev.freshet.engine.postgres.refresh.PostgresRealTime;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Table;
 import dev.freshet.sql.TableColumn;
@@ -65,8 +64,7 @@ record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) i
             List<TableColumn> columns,
             MaintenancePlan plan,
             Map<Long, StoredLog> logs) {
-        return DeepStack.call(
-                () -> program(viewId, settings, columns).fast(plan, logs, new TypeCatalog(jdbc)));
+        return DeepStack.call(() -> program(viewId, settings, columns).fast(plan, logs, new TypeCatalog(jdbc)));
     }
 
     private PostgresProgram program(long viewId, ViewSettings settings, List<TableColumn> columns) {

@@ -29,7 +29,13 @@ public final class PostgresTables implements Tables {
 
     /** What one query gives. The next starts only when that has ended, so as to need no second connection. */
     private record Relation(
-            long id, QualifiedName name, Table.Kind kind, boolean keyAlwaysHolds, boolean inherited, boolean rowSecurity, long estimatedRows) {}
+            long id,
+            QualifiedName name,
+            Table.Kind kind,
+            boolean keyAlwaysHolds,
+            boolean inherited,
+            boolean rowSecurity,
+            long estimatedRows) {}
 
     private record Attribute(int number, String name, TypeKey type, boolean notNull) {}
 

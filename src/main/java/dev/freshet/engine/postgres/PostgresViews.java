@@ -1,14 +1,12 @@
 package dev.freshet.engine.postgres;
 
-import dev.freshet.engine.postgres.refresh.PostgresRealTime;
-import dev.freshet.engine.RealTimeEngine;
-
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.engine.CommitEngine;
 import dev.freshet.engine.Drafts;
 import dev.freshet.engine.NativeViews;
 import dev.freshet.engine.ProgramRunner;
 import dev.freshet.engine.QueryBinder;
+import dev.freshet.engine.RealTimeEngine;
 import dev.freshet.engine.SqlDefinitions;
 import dev.freshet.engine.Tables;
 import dev.freshet.engine.ViewEngine;
@@ -22,6 +20,7 @@ import dev.freshet.engine.postgres.bind.PostgresBinder;
 import dev.freshet.engine.postgres.bind.QueryTraps;
 import dev.freshet.engine.postgres.refresh.PostgresCommits;
 import dev.freshet.engine.postgres.refresh.PostgresMonitor;
+import dev.freshet.engine.postgres.refresh.PostgresRealTime;
 import dev.freshet.engine.postgres.refresh.PostgresRunner;
 import dev.freshet.engine.postgres.refresh.PostgresStates;
 import dev.freshet.engine.postgres.storage.PostgresDrafts;

@@ -147,8 +147,7 @@ final class ViewStatements {
 
     private boolean ignored() {
         if (tokens.accept("enable query rewrite")) {
-            reading.notes.add(
-                    "PostgreSQL has no query rewrite: queries use the view only where they name it.");
+            reading.notes.add("PostgreSQL has no query rewrite: queries use the view only where they name it.");
             return true;
         }
         if (tokens.acceptAny("compile", "consider fresh")) {

@@ -151,7 +151,8 @@ public final class ViewScript {
     /** Oracle allows it only on a view that is refreshed fast, and on demand. */
     private String queryComputation(RefreshMethod method) {
         if (view.realTime() && (view.onCommit() || method == RefreshMethod.COMPLETE)) {
-            comment("The view is real-time, but Oracle has ON QUERY COMPUTATION only for one that is refreshed fast on demand.");
+            comment(
+                    "The view is real-time, but Oracle has ON QUERY COMPUTATION only for one that is refreshed fast on demand.");
             return "";
         }
         return view.realTime() ? "\n  ENABLE ON QUERY COMPUTATION" : "";

@@ -1,15 +1,15 @@
 package dev.freshet.engine.postgres.capture;
 
-import org.springframework.jdbc.core.simple.JdbcClient;
-import java.util.LinkedHashSet;
-import java.util.List;
 import dev.freshet.engine.LogLayout;
+import dev.freshet.engine.postgres.Statements;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Quoting;
-import java.util.Set;
-import dev.freshet.engine.postgres.Statements;
-import java.util.stream.Stream;
 import dev.freshet.sql.TableColumn;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** A log's functions and triggers, for the tables that it covers now. */
 record Capture(JdbcClient jdbc, Statements statements, CaptureCatalog catalog) {

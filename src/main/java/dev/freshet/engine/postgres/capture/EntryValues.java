@@ -1,10 +1,10 @@
 package dev.freshet.engine.postgres.capture;
 
-import java.util.ArrayList;
 import dev.freshet.sql.ColumnType;
+import dev.freshet.sql.Template;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.sql.Template;
 
 /**
  * Reads a log as if every entry were plain: one row for each changed row, with all of its values.

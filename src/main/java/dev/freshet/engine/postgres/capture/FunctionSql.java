@@ -201,9 +201,7 @@ final class FunctionSql {
                   IF pg_catalog.to_regclass('${marker}') IS NULL THEN
                     RETURN false;
                   END IF;
-                END IF;""")
-                .with("marker", names.everyUpdate())
-                .render();
+                END IF;""").with("marker", names.everyUpdate()).render();
     }
 
     private String triggerFunction() {

@@ -1,12 +1,13 @@
 package dev.freshet.engine.postgres.capture;
 
-import dev.freshet.sql.ColumnType;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.engine.LogLayout;
+import dev.freshet.sql.ColumnType;
+import dev.freshet.sql.Template;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.freshet.sql.Template;
-import static java.util.stream.Collectors.joining;
 
 /**
  * The columns whose values an entry leaves out where they are long and unchanged. It has a digest in their place, by

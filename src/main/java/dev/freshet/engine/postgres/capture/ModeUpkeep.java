@@ -1,10 +1,10 @@
 package dev.freshet.engine.postgres.capture;
 
-import org.springframework.jdbc.core.simple.JdbcClient;
 import dev.freshet.engine.LogEngine;
 import dev.freshet.engine.LogLayout;
-import java.util.Optional;
 import dev.freshet.engine.Tables;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Keeps a log in the {@link CaptureMode} that suits its table, and its statement triggers in step with the columns. */
 record ModeUpkeep(JdbcClient jdbc, Tables tables, CaptureCatalog catalog, Capture capture) {
@@ -46,7 +46,8 @@ record ModeUpkeep(JdbcClient jdbc, Tables tables, CaptureCatalog catalog, Captur
     /** The log's fault, if that is only that statement triggers did not suit its table. */
     private Optional<LogEngine.Fault> missedWrites(LogLayout log) {
         return catalog.fault(log.id())
-                .filter(fault -> jdbc.sql("SELECT detail IS NOT DISTINCT FROM ? FROM freshet_internal.statement_fault(?)")
+                .filter(fault -> jdbc.sql(
+                                "SELECT detail IS NOT DISTINCT FROM ? FROM freshet_internal.statement_fault(?)")
                         .params(fault.detail(), log.id())
                         .query(Boolean.class)
                         .single());

@@ -1,22 +1,21 @@
 package dev.freshet.engine.postgres.capture;
 
-import dev.freshet.sql.ColumnType;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import dev.freshet.compiler.plan.Plans;
-import java.util.Set;
-import java.util.TreeMap;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.compiler.plan.Plans;
 import dev.freshet.compiler.validate.LogOption;
 import dev.freshet.engine.LogLayout;
+import dev.freshet.sql.ColumnType;
 import dev.freshet.sql.Quoting;
 import dev.freshet.sql.TableColumn;
 import dev.freshet.sql.Template;
 import dev.freshet.sql.UniqueNames;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Queries that show a log's entries as Oracle's MLOG$ table would hold them. */
 final class OracleShape {
@@ -72,7 +71,8 @@ final class OracleShape {
         log.shown().forEach(column -> columns.add("(" + value(column) + ")::text AS value_" + column.slot()));
         // Each stored change shows as one entry or two, so the page is among this many of the first.
         String earliest = " WHERE e.ctid = ANY (ARRAY(SELECT ctid FROM " + new LogNames(log.id()).entries()
-                + " WHERE op <> 'T' ORDER BY seq, xid LIMIT " + (Math.min(offset, Long.MAX_VALUE - limit) + limit) + "))";
+                + " WHERE op <> 'T' ORDER BY seq, xid LIMIT " + (Math.min(offset, Long.MAX_VALUE - limit) + limit)
+                + "))";
         return select(columns, earliest) + "\nORDER BY e.seq, e.xid, image.is_new LIMIT " + limit + " OFFSET " + offset;
     }
 

@@ -47,8 +47,9 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
 
     @Override
     public Backlog pending(long logId, long viewId) {
-        return jdbc.sql("SELECT counts.* FROM freshet_catalog.log_reader p, LATERAL (SELECT " + COUNTS.formatted(entryCount(logId)) + " FROM "
-                        + table(logId) + " e WHERE " + PENDING + ") counts WHERE p.log_id = ? AND p.view_id = ?")
+        return jdbc.sql("SELECT counts.* FROM freshet_catalog.log_reader p, LATERAL (SELECT "
+                        + COUNTS.formatted(entryCount(logId)) + " FROM " + table(logId) + " e WHERE " + PENDING
+                        + ") counts WHERE p.log_id = ? AND p.view_id = ?")
                 .params(logId, viewId)
                 .query((row, index) -> Backlog.of(row))
                 .optional()
@@ -65,8 +66,8 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
 
     @Override
     public boolean exceed(long logId, long count) {
-        return jdbc.sql("SELECT coalesce(sum(entries), 0) > :count FROM (SELECT " + entryCount(logId) + " AS entries FROM "
-                        + table(logId) + " e LIMIT least(:count, 1e18) + 1) e")
+        return jdbc.sql("SELECT coalesce(sum(entries), 0) > :count FROM (SELECT " + entryCount(logId)
+                        + " AS entries FROM " + table(logId) + " e LIMIT least(:count, 1e18) + 1) e")
                 .param("count", count)
                 .query(Boolean.class)
                 .single();
@@ -98,7 +99,8 @@ record PostgresLogEntries(JdbcClient jdbc, Statements statements) implements Log
                         + " stamp AS (UPDATE freshet_catalog.log SET purged_at = now() WHERE id = :log),"
                         + " mark AS (UPDATE freshet_catalog.log_capture SET purged_below = " + OLDEST_PENDING
                         + " WHERE log_id = :log), purged AS (DELETE FROM " + table(logId) + " e WHERE " + CONSUMED
-                        + " RETURNING " + entryCount(logId) + " AS entries) SELECT coalesce(sum(entries), 0) FROM purged")
+                        + " RETURNING " + entryCount(logId)
+                        + " AS entries) SELECT coalesce(sum(entries), 0) FROM purged")
                 .param("log", logId)
                 .query(Long.class)
                 .single();

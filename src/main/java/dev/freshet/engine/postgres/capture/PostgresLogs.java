@@ -203,7 +203,8 @@ public final class PostgresLogs implements LogEngine {
         statements.execute("ALTER TABLE IF EXISTS " + names.entries() + " RENAME TO "
                 + names.retiredEntries().name());
         if (catalog.exists(names.image())) {
-            statements.execute("ALTER TYPE " + names.image() + " RENAME TO " + names.retiredImage().name());
+            statements.execute("ALTER TYPE " + names.image() + " RENAME TO "
+                    + names.retiredImage().name());
         }
         statements.executeAll(StorageSql.create(log, Coverage.of(jdbc, log.table(), withChildren)));
         clearGaps(log.id());
@@ -309,7 +310,8 @@ public final class PostgresLogs implements LogEngine {
         script.addAll(capture.triggers(log));
         oracleViews
                 .find(log.id())
-                .ifPresent(view -> script.add("CREATE VIEW " + view + " AS\n" + new OracleShape(log, true).viewQuery()));
+                .ifPresent(
+                        view -> script.add("CREATE VIEW " + view + " AS\n" + new OracleShape(log, true).viewQuery()));
         return Optional.of(
                 Quoting.comment("The log on " + publicName(log.table()) + ". It relies on its rows in freshet_catalog.")
                         + "\n" + String.join(";\n\n", script) + ";\n");

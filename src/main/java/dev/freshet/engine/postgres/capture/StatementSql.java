@@ -1,13 +1,13 @@
 package dev.freshet.engine.postgres.capture;
 
-import dev.freshet.sql.ColumnType;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.engine.LogLayout;
-import dev.freshet.compiler.validate.LogOption;
+import dev.freshet.sql.ColumnType;
 import dev.freshet.sql.Quoting;
 import dev.freshet.sql.TableColumn;
 import dev.freshet.sql.Template;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
 
 /**
  * The part of a log's trigger function that logs a statement's rows, from its transition tables. Like the rest, it runs
@@ -31,9 +31,7 @@ record StatementSql(LogLayout log, EntrySize size) {
                 size pg_catalog.int4;
                 first_number pg_catalog.int8;
                 aliases pg_catalog.text;
-                has_long_rows pg_catalog.bool;""")
-                .with("image", names().image())
-                .render();
+                has_long_rows pg_catalog.bool;""").with("image", names().image()).render();
     }
 
     /** Takes what to do about a statement whose rows cannot be logged. Each path returns. */
@@ -69,7 +67,9 @@ record StatementSql(LogLayout log, EntrySize size) {
                 END IF;""")
                 .with("running", "'freshet.writing_" + log.id() + "'")
                 .with("table", log.table().id())
-                .with("columns", "%d, '%d', '{%s}'".formatted(log.id(), log.table().id(), loggedNumbers()))
+                .with(
+                        "columns",
+                        "%d, '%d', '{%s}'".formatted(log.id(), log.table().id(), loggedNumbers()))
                 .with("aliases", aliases())
                 .with("oneRow", oneRow())
                 .with("fewRows", fewRows())
@@ -111,7 +111,11 @@ record StatementSql(LogLayout log, EntrySize size) {
                 .with("columns", sides.stream().map(side -> side + "_rows").toList())
                 .with("operation", String.valueOf(operation))
                 .with("arrays", arrays)
-                .with("images", sides.stream().map(side -> firstImages(side, 2) + " AS " + side + "s").toList())
+                .with(
+                        "images",
+                        sides.stream()
+                                .map(side -> firstImages(side, 2) + " AS " + side + "s")
+                                .toList())
                 .with("first", arrays.get(0))
                 .with(
                         "allShort",
@@ -198,7 +202,8 @@ record StatementSql(LogLayout log, EntrySize size) {
                 .with("hasLongRows", hasLongRows())
                 .with(
                         "dropLongRows",
-                        keepOnly("pg_catalog.num_nonnulls(old_row, new_row) OPERATOR(pg_catalog.=) pg_catalog.num_nonnulls(olds, news)"))
+                        keepOnly(
+                                "pg_catalog.num_nonnulls(old_row, new_row) OPERATOR(pg_catalog.=) pg_catalog.num_nonnulls(olds, news)"))
                 .with("append", append())
                 .with("longRows", longRows())
                 .with("await", AWAIT_CLOCK)
@@ -209,18 +214,28 @@ record StatementSql(LogLayout log, EntrySize size) {
     private String longRows() {
         String update = "SELECT pg_catalog.count(%s('U', $1, %s, %s))\n"
                         .formatted(names().captureFunction(), image("o"), image("n"))
-                + "FROM (SELECT pg_catalog.row_number() OVER () AS place, %s FROM old_rows r (%%1$s)) o\n".formatted(values("r"))
-                + "JOIN (SELECT pg_catalog.row_number() OVER () AS place, %s FROM new_rows r (%%1$s)) n\n".formatted(values("r"))
-                + "ON o.place OPERATOR(pg_catalog.=) n.place WHERE NOT (%s AND %s)".formatted(isShort("o"), isShort("n"));
+                + "FROM (SELECT pg_catalog.row_number() OVER () AS place, %s FROM old_rows r (%%1$s)) o\n"
+                        .formatted(values("r"))
+                + "JOIN (SELECT pg_catalog.row_number() OVER () AS place, %s FROM new_rows r (%%1$s)) n\n"
+                        .formatted(values("r"))
+                + "ON o.place OPERATOR(pg_catalog.=) n.place WHERE NOT (%s AND %s)"
+                        .formatted(isShort("o"), isShort("n"));
         String other = "SELECT pg_catalog.count(%s(%s)) FROM %s r (%%s) WHERE NOT %s";
         return Template.of("""
                 EXECUTE pg_catalog.format(CASE WHEN old_cursor IS NULL THEN ${insert}
                   WHEN new_cursor IS NULL THEN ${delete}
                   ELSE ${update} END, aliases) USING TG_RELID;""")
-                .with("insert", Quoting.literal(other.formatted(
-                        names().captureFunction(), "'I', $1, NULL, " + image("r"), "new_rows", isShort("r"))))
-                .with("delete", Quoting.literal(other.formatted(
-                        names().captureFunction(), "'D', $1, " + image("r") + ", NULL", "old_rows", isShort("r"))))
+                .with(
+                        "insert",
+                        Quoting.literal(other.formatted(
+                                names().captureFunction(), "'I', $1, NULL, " + image("r"), "new_rows", isShort("r"))))
+                .with(
+                        "delete",
+                        Quoting.literal(other.formatted(
+                                names().captureFunction(),
+                                "'D', $1, " + image("r") + ", NULL",
+                                "old_rows",
+                                isShort("r"))))
                 .with("update", Quoting.literal(update))
                 .render();
     }

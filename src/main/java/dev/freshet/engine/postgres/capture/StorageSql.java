@@ -1,9 +1,6 @@
 package dev.freshet.engine.postgres.capture;
 
 import dev.freshet.compiler.plan.Plans;
-
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.engine.Generator;
 import dev.freshet.engine.LogLayout;
 import dev.freshet.sql.ColumnType;
@@ -43,7 +40,11 @@ final class StorageSql {
     static String createImage(LogLayout log) {
         return Template.of("CREATE TYPE ${image} AS (${fields});\nGRANT USAGE ON TYPE ${image} TO PUBLIC")
                 .with("image", new LogNames(log.id()).image())
-                .with("fields", log.columns().stream().map(column -> field("value", column)).toList())
+                .with(
+                        "fields",
+                        log.columns().stream()
+                                .map(column -> field("value", column))
+                                .toList())
                 .render();
     }
 
@@ -92,7 +93,8 @@ final class StorageSql {
                         "ALTER TABLE " + names.entries() + " ADD " + field("old", column) + ", ADD "
                                 + field("new", column),
                         "ALTER TYPE " + names.image() + " ADD ATTRIBUTE " + field("value", column)));
-        boolean firstLong = LongColumns.of(from).isEmpty() && !LongColumns.of(to).isEmpty();
+        boolean firstLong =
+                LongColumns.of(from).isEmpty() && !LongColumns.of(to).isEmpty();
         return Stream.concat(columns, firstLong ? Stream.of(indexDigests(names)) : Stream.empty())
                 .toList();
     }

@@ -1,12 +1,13 @@
 package dev.freshet.engine.postgres.capture;
 
-import java.util.ArrayList;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.engine.LogLayout;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Quoting;
 import dev.freshet.sql.Template;
-import static java.util.stream.Collectors.joining;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The triggers that write a log. A row trigger logs its row in its WHEN clause, which is stored parsed and so survives
@@ -55,7 +56,8 @@ final class TriggerSql {
     /** A statement trigger, which each partition needs for itself. */
     List<String> truncateTrigger(QualifiedName table) {
         return List.of(
-                trigger("TRUNCATE", "AFTER TRUNCATE", table, "FOR EACH STATEMENT"), enable("TRUNCATE", table, "ALWAYS"));
+                trigger("TRUNCATE", "AFTER TRUNCATE", table, "FOR EACH STATEMENT"),
+                enable("TRUNCATE", table, "ALWAYS"));
     }
 
     private List<String> rowTrigger(String event, QualifiedName table, String arguments) {

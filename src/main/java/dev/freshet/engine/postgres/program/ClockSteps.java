@@ -67,7 +67,11 @@ record ClockSteps(long viewId, List<Crossing> crossings, List<Stamp> stamps) {
         List<String> values = values(stamps, Moment.PRESENT);
         for (int index = 0; index < stamps.size(); index++) {
             String field = "stamps$." + Quoting.name(stamps.get(index).name());
-            steps.add("Work out a column that only shows the clock", null, field + " := " + values.get(index), Effect.RUNS);
+            steps.add(
+                    "Work out a column that only shows the clock",
+                    null,
+                    field + " := " + values.get(index),
+                    Effect.RUNS);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.freshet.engine.postgres.program;
 
-import java.util.function.Consumer;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.postgres.program.PostgresObjects.Log;
@@ -10,6 +8,7 @@ import dev.freshet.engine.postgres.program.RoutineSteps.Stage;
 import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
 import dev.freshet.sql.Template;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The steps around any refresh: taking turns, checking that the logs can be trusted, and choosing the method. */
@@ -144,8 +143,12 @@ record CommonSteps(long viewId, RoutineSteps steps) {
         steps.assign(
                 "Choose the method",
                 null,
-                "SELECT method, reason, clock_timestamp() FROM freshet_internal.choose_method(requested$, " + arguments + ")",
-                List.of(new Variable("method$", "text"), new Variable("reason$", "text"), new Variable("began$", "timestamptz")));
+                "SELECT method, reason, clock_timestamp() FROM freshet_internal.choose_method(requested$, " + arguments
+                        + ")",
+                List.of(
+                        new Variable("method$", "text"),
+                        new Variable("reason$", "text"),
+                        new Variable("began$", "timestamptz")));
     }
 
     /** A held change has no statistics, so the planner overrates hashing it, and would sort it or read a whole index. */

@@ -1,24 +1,24 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.compiler.layer.AggregateDialect;
 import dev.freshet.compiler.delta.Change;
 import dev.freshet.compiler.delta.ChangeSource;
-import dev.freshet.compiler.plan.Column;
 import dev.freshet.compiler.delta.Dialect;
-import java.util.function.Function;
 import dev.freshet.compiler.delta.Held;
-import dev.freshet.engine.postgres.InternalNames;
-import dev.freshet.compiler.layer.Layer;
 import dev.freshet.compiler.delta.LayerTable;
+import dev.freshet.compiler.delta.Select;
+import dev.freshet.compiler.layer.AggregateDialect;
+import dev.freshet.compiler.layer.Layer;
+import dev.freshet.compiler.layer.Storage;
+import dev.freshet.compiler.plan.Column;
+import dev.freshet.compiler.plan.Plan;
+import dev.freshet.compiler.plan.Plans;
+import dev.freshet.engine.postgres.InternalNames;
+import dev.freshet.sql.QualifiedName;
+import dev.freshet.sql.Quoting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.compiler.plan.Plan;
-import dev.freshet.compiler.plan.Plans;
-import dev.freshet.sql.QualifiedName;
-import dev.freshet.sql.Quoting;
-import dev.freshet.compiler.delta.Select;
-import dev.freshet.compiler.layer.Storage;
+import java.util.function.Function;
 
 /** A view's objects as a real-time read sees them: each layer, and each view that it reads, with its correction. */
 final class CorrectedStorage implements Storage {
@@ -111,7 +111,8 @@ final class CorrectedStorage implements Storage {
             Select lost = from(correction.table().sql() + " source$", "source$")
                     .where("source$.ctid = ANY (" + correction.lost() + ")")
                     .with(Change.WEIGHT, "-1");
-            Select gained = from("unnest(" + correction.gained() + ") source$", "source$").with(Change.WEIGHT, "1");
+            Select gained = from("unnest(" + correction.gained() + ") source$", "source$")
+                    .with(Change.WEIGHT, "1");
             return new Change(
                     Plans.concat(entries.branches(), List.of(lost, gained)),
                     entries.columns(),

@@ -1,10 +1,9 @@
 package dev.freshet.engine.postgres.program;
 
-import java.util.List;
+import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Template;
-
-import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
+import java.util.List;
 
 /**
  * The variables that hold what a change does to a table's rows, where it may not be written.

@@ -1,15 +1,14 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.compiler.layer.Action;
-import dev.freshet.compiler.delta.Held;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import dev.freshet.compiler.delta.Select;
-
 import static dev.freshet.engine.postgres.program.PostgresDialect.ROW_ID;
 
+import dev.freshet.compiler.delta.Held;
+import dev.freshet.compiler.delta.Select;
+import dev.freshet.compiler.layer.Action;
 import dev.freshet.engine.postgres.program.RoutineSteps.Effect;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Renders one layer's actions for a real-time read. What a refresh would write goes into the layer's correction. */
 final class CorrectionActions implements Action.Renderer {

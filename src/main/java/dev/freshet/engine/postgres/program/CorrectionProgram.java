@@ -1,17 +1,16 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.engine.postgres.InternalNames;
-import dev.freshet.compiler.layer.LayerProgram;
-import java.util.List;
 import dev.freshet.compiler.derive.MaintenancePlan;
-import dev.freshet.compiler.plan.Plans;
+import dev.freshet.compiler.layer.LayerProgram;
 import dev.freshet.compiler.layer.ProgramWriter;
-import dev.freshet.sql.Quoting;
-import java.util.stream.Stream;
-
+import dev.freshet.compiler.plan.Plans;
+import dev.freshet.engine.postgres.InternalNames;
 import dev.freshet.engine.postgres.program.PostgresObjects.Log;
 import dev.freshet.engine.postgres.program.RoutineSteps.Effect;
 import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
+import dev.freshet.sql.Quoting;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Writes the function that corrects a real-time view: the steps of its fast refresh, with nothing written. It shares the
@@ -81,7 +80,8 @@ final class CorrectionProgram {
         steps.assign(
                 "Correct " + correction.table() + ", if its view is real-time",
                 null,
-                "SELECT * FROM freshet_internal.source_correction(NULL::%s, %d)".formatted(correction.table(), sourceId),
+                "SELECT * FROM freshet_internal.source_correction(NULL::%s, %d)"
+                        .formatted(correction.table(), sourceId),
                 Plans.concat(List.of(new Variable(usable, "boolean")), correction.variables()));
         refuseIf("NOT " + usable, "A view that it reads runs its query.");
     }

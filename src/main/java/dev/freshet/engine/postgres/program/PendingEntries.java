@@ -1,18 +1,19 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.compiler.plan.Column;
-import dev.freshet.sql.ColumnType;
-import dev.freshet.engine.postgres.capture.EntryValues;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.compiler.plan.Plans;
-import dev.freshet.compiler.delta.Select;
-import dev.freshet.compiler.layer.TableLog;
-import dev.freshet.sql.Template;
-import java.util.TreeMap;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.compiler.delta.Select;
+import dev.freshet.compiler.layer.TableLog;
+import dev.freshet.compiler.plan.Column;
+import dev.freshet.compiler.plan.Plans;
+import dev.freshet.engine.postgres.capture.EntryValues;
 import dev.freshet.engine.postgres.program.PostgresObjects.Log;
+import dev.freshet.sql.ColumnType;
+import dev.freshet.sql.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /**
  * A log's pending entries, as a row for each changed row.
  *
@@ -25,14 +26,18 @@ record PendingEntries(Log log, Select entries) implements TableLog.Pending {
         Map<Integer, ColumnType> types = new TreeMap<>();
         slots.forEach((column, slot) -> types.put(slot, column.type()));
         String sql = stored.sqlOf(Plans.concat(
-                List.of(EntryValues.images(TableLog.ENTRY, side)), EntryValues.plainColumns(TableLog.ENTRY, side, types)));
+                List.of(EntryValues.images(TableLog.ENTRY, side)),
+                EntryValues.plainColumns(TableLog.ENTRY, side, types)));
         if (log.isPartitioned() && side.equals("new")) {
             sql += "\nUNION ALL\n" + gainedRows(types);
         }
         Select rows = Select.of(Select.parenthesised(sql), TableLog.ENTRY, List.of());
         EntryValues values = new EntryValues(log.stored().id(), true);
         for (Map.Entry<Column, Integer> slot : slots.entrySet()) {
-            rows = rows.with(slot.getKey(), values.value(TableLog.ENTRY, side, slot.getValue(), slot.getKey().type()));
+            rows = rows.with(
+                    slot.getKey(),
+                    values.value(
+                            TableLog.ENTRY, side, slot.getValue(), slot.getKey().type()));
         }
         return rows;
     }

@@ -173,7 +173,9 @@ public final class PostgresProgram {
     /** What a real-time read runs where it cannot correct the stored rows. */
     private List<String> createAsWritten() {
         String clauses = RoutineSteps.clauses(PinnedSettings.of(settings));
-        return realTime ? List.of("CALL freshet_internal.create_as_written(" + viewId + ", " + clauses + ")") : List.of();
+        return realTime
+                ? List.of("CALL freshet_internal.create_as_written(" + viewId + ", " + clauses + ")")
+                : List.of();
     }
 
     private String dropProgram() {

@@ -1,9 +1,5 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.sql.Template;
-
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.plan.UnsupportedQuery;
 import dev.freshet.compiler.validate.LogNeed;
@@ -14,6 +10,7 @@ import dev.freshet.engine.postgres.Statements;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Table;
 import dev.freshet.sql.TableColumn;
+import dev.freshet.sql.Template;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -88,15 +85,18 @@ public record Rehearsal(Statements statements, TypeCatalog types) {
                   NULL::xid8 AS xid, NULL::bigint AS seq, NULL::oid AS part, NULL::text AS op, NULL::bytea[] AS elided, NULL::tid AS ctid""")
                 .with("entries", entries)
                 .with("values", nulls(need, "value_"))
-                .with("plain", Stream.of(nulls(need, "old_"), nulls(need, "new_"), List.of("1 AS batch_size"))
-                        .flatMap(List::stream)
-                        .toList())
+                .with(
+                        "plain",
+                        Stream.of(nulls(need, "old_"), nulls(need, "new_"), List.of("1 AS batch_size"))
+                                .flatMap(List::stream)
+                                .toList())
                 .render();
     }
 
     private static List<String> nulls(LogNeed need, String prefix) {
         return need.columns().stream()
-                .map(column -> "NULL::" + column.type().base() + column.type().collateClause() + " AS " + prefix + column.number())
+                .map(column -> "NULL::" + column.type().base() + column.type().collateClause() + " AS " + prefix
+                        + column.number())
                 .toList();
     }
 

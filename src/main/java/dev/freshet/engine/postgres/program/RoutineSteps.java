@@ -1,9 +1,8 @@
 package dev.freshet.engine.postgres.program;
 
-import dev.freshet.compiler.plan.Column;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.compiler.plan.Column;
 import dev.freshet.compiler.plan.Limits;
 import dev.freshet.compiler.program.Program;
 import dev.freshet.compiler.program.Step;
@@ -170,7 +169,11 @@ final class RoutineSteps {
                 .with("variables", variables())
                 .with("steps", steps(Set.of(Section.values())))
                 .with("guard", Quoting.literal(gain.guard()))
-                .with("columns", columns.stream().map(column -> Quoting.literal(column.name())).toList())
+                .with(
+                        "columns",
+                        columns.stream()
+                                .map(column -> Quoting.literal(column.name()))
+                                .toList())
                 .with("gained", Quoting.body(gain.query()))
                 .render();
     }

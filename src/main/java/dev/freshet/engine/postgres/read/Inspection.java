@@ -185,7 +185,8 @@ final class Inspection {
             refuse("a system catalog can have no log", name);
         } else if (relation.kind() == Table.Kind.VIEW) {
             if (first) {
-                inspectView(relation, storedQuery(relation).map(probe::bind).orElseGet(() -> probe.query(relation.name())));
+                inspectView(
+                        relation, storedQuery(relation).map(probe::bind).orElseGet(() -> probe.query(relation.name())));
             }
         } else if (relation.kind() == Table.Kind.UNLOGGED_TABLE) {
             refuse(name + " is unlogged, so a crash empties it without a trace", name);
@@ -206,10 +207,7 @@ final class Inspection {
     private Optional<String> storedQuery(Table view) {
         return jdbc.sql("""
                 SELECT freshet_internal.stored_query(view_id) FROM freshet_catalog.view_state
-                WHERE relation = ?::bigint::oid AND freshet_internal.shows_real_time(relation)""")
-                .param(view.id())
-                .query(String.class)
-                .optional();
+                WHERE relation = ?::bigint::oid AND freshet_internal.shows_real_time(relation)""").param(view.id()).query(String.class).optional();
     }
 
     private static boolean isCatalog(QualifiedName relation) {

@@ -1,8 +1,8 @@
 package dev.freshet.engine.postgres.refresh;
 
-import org.springframework.jdbc.core.simple.JdbcClient;
-import java.util.List;
 import dev.freshet.engine.RealTimeEngine;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** See {@code R__66_real_time.sql}. */
 public record PostgresRealTime(JdbcClient jdbc) implements RealTimeEngine {
