@@ -171,5 +171,6 @@ BEGIN
         obstacle_code = CASE WHEN change IS NOT NULL THEN 'DEFINITION_CHANGED' END, obstacle_detail = change
     FROM freshet_internal.view_name n
     WHERE s.view_id = finish_refresh.view_id AND n.view_id = s.view_id;
+    PERFORM freshet_internal.check_for_readers(view_id);
 END
 $$;

@@ -80,8 +80,16 @@ BEGIN
 END
 $$;
 
--- The same for a commit that found the view as last checked just before its turn, while other writers had theirs. It
--- need only look at what they may have left. A change to the catalogs meanwhile is still there for the next refresh to find.
+-- A real-time read cannot note a version, so without one it would search for obstacles each time until the next refresh.
+CREATE OR REPLACE FUNCTION freshet_internal.check_for_readers(view_id bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM FROM freshet_catalog.view_real_time t, freshet_internal.search_and_note(t.view_id) WHERE t.view_id = $1;
+END
+$$;
+
+-- A view's obstacles for a commit that found the view as last checked just before its turn, while other writers had
+-- theirs. It need only look at what they may have left. The next refresh finds a change to the catalogs made meanwhile.
 CREATE OR REPLACE FUNCTION freshet_internal.fast_obstacles(view_id bigint, checked boolean) RETURNS TABLE (code text, detail text)
 LANGUAGE plpgsql AS $$
 BEGIN

@@ -73,5 +73,6 @@ BEGIN
                    CASE WHEN wanted THEN freshet_internal.real_time_query(view_id) ELSE freshet_internal.stored_query(view_id) END);
     UPDATE freshet_catalog.view_dependency d SET meaning = (freshet_internal.fingerprint('view', shown.oid, '{}')).meaning
     WHERE d.kind = 'view' AND d.object = shown.oid AND d.meaning = former;
+    PERFORM freshet_internal.check_for_readers(view_id);
 END
 $$;

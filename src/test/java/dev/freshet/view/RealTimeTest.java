@@ -97,6 +97,14 @@ class RealTimeTest extends ViewScenario {
     }
 
     @Test
+    void readsAfterABuildNeedNoSearchForObstacles() {
+        long id = create("totals", TOTALS, REAL_TIME).path("id").asLong();
+        sql.execute(CHANGE);
+        assertThat(sql.rows("select 'checked' where freshet_internal.is_as_last_checked(%d)".formatted(id)))
+                .containsExactly("checked");
+    }
+
+    @Test
     void aDeferredViewRunsItsQueryUnderItsOwnTimeZone() {
         sql.execute("create table event (at timestamptz); insert into event values ('2031-01-01 23:00Z')");
         create(
