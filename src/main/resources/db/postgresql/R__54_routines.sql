@@ -34,14 +34,16 @@ RETURN CASE (step).effect
         freshet_internal.held_type(view_id, (step).target), (step).sql, freshet_internal.most_held_rows())
     ELSE (step).sql END;
 
--- The PL/pgSQL that runs steps, each under its guard, and times them. Given a method, they run only for that.
+-- The PL/pgSQL that runs steps, each under its guard. Given a method, they run only for that.
 CREATE OR REPLACE FUNCTION freshet_internal.code_of(
-    view_id bigint, steps freshet_internal.step[], method text DEFAULT NULL, with_plans boolean DEFAULT false) RETURNS text
+    view_id bigint, steps freshet_internal.step[], method text DEFAULT NULL, with_plans boolean DEFAULT false,
+    timed boolean DEFAULT true) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     SELECT coalesce(string_agg(concat_ws(E'\n',
         format('  -- %s. %s', s.number, s.purpose),
         '  IF ' || condition || ' THEN',
-        format('    IF traced$ THEN outcome$ := freshet_internal.begin_step(outcome$, %s, %s); END IF;', view_id, s.number),
+        CASE WHEN timed THEN
+            format('    IF traced$ THEN outcome$ := freshet_internal.begin_step(outcome$, %s, %s); END IF;', view_id, s.number) END,
         CASE WHEN with_plans AND s.effect NOT IN ('calls', 'runs') THEN format(
 '    FOR line$ IN EXPLAIN %s
     LOOP
@@ -68,7 +70,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
             WHEN 'compares' THEN format(E'    %s\n    INTO rows$;', s.sql)
             ELSE format(E'    %s%s;\n    GET DIAGNOSTICS rows$ = ROW_COUNT;', s.sql,
                 E'\n    INTO ' || CASE s.effect WHEN 'calls' THEN 'line$' ELSE s.target END) END,
-        '    IF traced$ THEN outcome$ := freshet_internal.end_step(outcome$, rows$); END IF;',
+        CASE WHEN timed THEN '    IF traced$ THEN outcome$ := freshet_internal.end_step(outcome$, rows$); END IF;' END,
         CASE WHEN condition IS NOT NULL THEN '  END IF;' END), E'\n\n' ORDER BY s.number) || E'\n\n', '')
     FROM unnest(steps) s,
         nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition
@@ -104,7 +106,7 @@ CREATE OR REPLACE FUNCTION freshet_internal.declarations(
     view_id bigint, variables freshet_internal.variable[], steps freshet_internal.step[]) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     SELECT concat(E'DECLARE\n',
-        (SELECT string_agg(format(E'  %s %s := %s;\n', v.name, v.type, v.initial), '') FROM unnest(variables) v),
+        (SELECT string_agg(format(E'  %s %s%s;\n', v.name, v.type, ' := ' || nullif(v.initial, 'NULL')), '') FROM unnest(variables) v),
         (SELECT string_agg(DISTINCT format(E'  %s %s[] := ''{}'';\n', s.target, freshet_internal.held_type(view_id, s.target)), '')
          FROM unnest(steps) s WHERE s.effect = 'holds'))
 $function$;

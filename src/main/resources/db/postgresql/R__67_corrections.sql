@@ -53,7 +53,6 @@ BEGIN
         heading || settings || freshet_internal.planner_settings(),
         format(
 '%1$sBEGIN
-  traced$ := false;
   lost$ := ''{}'';
   IF freshet_internal.locale() <> %3$L THEN
     DECLARE
@@ -76,7 +75,8 @@ EXCEPTION WHEN OTHERS THEN
   RAISE DEBUG ''the view runs its query: %%'', SQLERRM;
   usable$ := false;
 END', freshet_internal.declarations(view_id, freshet_internal.with_common(variables), steps), view_id,
-            freshet_internal.locale(), freshet_internal.code_of(view_id, steps), gained_guard, fields, result, gained));
+            freshet_internal.locale(), freshet_internal.code_of(view_id, steps, timed => false),
+            gained_guard, fields, result, gained));
     CALL freshet_internal.create_function(view_id, 'correction_in_locale', heading || freshet_internal.with_locale(''), format(
 'DECLARE
   inner$ record := freshet_internal.view_%s_correction();

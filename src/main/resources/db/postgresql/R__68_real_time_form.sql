@@ -23,7 +23,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- The query of a real-time view. Its stored rows are a plain branch, which the reader's conditions and joins reach. A lost
--- one is found by binary search, and the planner takes the test for one that nearly every row passes.
+-- one is found by binary search, and the planner takes the test for one that nearly every row passes. ANY is costed
+-- at half an operator, which puts the test before any condition of two, such as a division that fails on a lost row.
 CREATE OR REPLACE FUNCTION freshet_internal.real_time_query(view_id bigint) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(
@@ -37,7 +38,8 @@ FROM freshet_internal.correction(NULL::freshet_internal.view_%1$s_result, %1$s, 
    OFFSET 0)
 ) shown (row_id, %7$s)
 WHERE CASE WHEN shown.row_id IS NULL THEN true
-           WHEN correction.usable AND correction.lost[width_bucket(shown.row_id, correction.lost)] IS DISTINCT FROM shown.row_id THEN true
+           WHEN correction.usable AND (shown.row_id = ANY (ARRAY[correction.lost[width_bucket(shown.row_id, correction.lost)]])) IS NOT TRUE
+               THEN true
       END IS NOT NULL',
         view_id,
         string_agg(format(CASE WHEN c.stamp THEN 'CASE WHEN correction.usable THEN (correction.stamps).%1$I ELSE shown.c%2$s END AS %1$I'

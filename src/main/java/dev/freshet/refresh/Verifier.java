@@ -1,6 +1,7 @@
 package dev.freshet.refresh;
 
-import dev.freshet.compiler.plan.Plans;
+import java.util.stream.Stream;
+
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.diagnostic.Problem;
@@ -71,7 +72,7 @@ public record Verifier(Jobs jobs) {
 
     private Verification compare(Catalog catalog, long id, List<StoredView> sources, Worker worker) {
         ViewEngine engine = catalog.engine();
-        worker.lock(Plans.concat(sources.stream().map(StoredView::id).toList(), List.of(id)));
+        worker.lock(Stream.concat(sources.stream().map(StoredView::id), Stream.of(id)).toList());
         StoredView view = catalog.view(id);
         List<Problem> obstacles = catalog.obstacles(view).reasonsForComplete();
         if (catalog.realTime().isOn(id)) {

@@ -115,11 +115,24 @@ class RealTimeTest extends ViewScenario {
     }
 
     @Test
-    void aReadThatWaitedForAReloadSeesTheNewRows() {
+    void aReadThatNeedsNoTableGivesTheRowsFromBeforeAnUncommittedReload() {
         create("totals", TOTALS, REAL_TIME);
+        try (Sql loader = session()) {
+            sql.execute(CHANGE, "set lock_timeout = '1s'");
+            loader.execute("begin", "truncate sale", "insert into sale values (1, 'east', 1)");
+            assertThat(sql.rows("table totals order by 1")).containsExactly("north|31|2", "west|7|1");
+            loader.execute("commit");
+            assertThat(sql.rows("table totals")).containsExactly("east|1|1");
+        }
+    }
+
+    @Test
+    void aReadThatWaitedForAReloadSeesTheNewRows() {
+        create("totals", "select shop, max(amount), count(*) from sale group by shop", REAL_TIME);
         try (Sql loader = session();
                 Sql reader = session()) {
-            sql.execute(CHANGE);
+            // Without its largest amount, a group has to be read from the table.
+            sql.execute("delete from sale where id = 2");
             loader.execute("begin", "truncate sale", "insert into sale values (1, 'east', 1)");
             CompletableFuture<List<String>> read = inBackground(() -> reader.rows("table totals"));
             awaitBlockedBy(loader);
@@ -136,6 +149,18 @@ class RealTimeTest extends ViewScenario {
         assertThatThrownBy(() -> sql.rows("table shares")).hasMessageContaining("division by zero");
         sql.execute("update sale set amount = 4 where id = 1");
         sql.assertViewEqualsQuery("shares", query);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"100 / total > 0", "ln(total) > 0", "shop = 'south' and 100 / total > 0"})
+    void aConditionDoesNotFailOnAValueThatHasSinceChanged(String condition) {
+        sql.execute("update sale set amount = 0 where shop = 'south'");
+        create("totals", TOTALS, REAL_TIME);
+        String read = "select total from totals where " + condition + " order by 1 limit 1";
+        sql.execute("update sale set amount = 2 where shop = 'south'");
+        assertThat(sql.rows(read)).containsExactly("2");
+        sql.execute("truncate sale", "insert into sale values (1, 'south', 3)");
+        assertThat(sql.rows(read)).containsExactly("3");
     }
 
     @Test

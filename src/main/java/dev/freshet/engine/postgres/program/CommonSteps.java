@@ -104,9 +104,14 @@ record CommonSteps(long viewId, RoutineSteps steps) {
         partitioned(logs).forEach(PartitionSteps::recordForComplete);
     }
 
-    /** The same with no obstacle, and no past runs to go by. */
-    void chooseByShare(List<Log> logs, double breakEven) {
-        choose("NULL, " + breakEven + ",\n  " + sizes(logs));
+    /** The same with no obstacle, and no past runs to go by. A few changes are applied without sizing the tables. */
+    void chooseByShare(List<Log> logs, double breakEven, int fewChanges) {
+        steps.assign(
+                "Choose the method",
+                pending(logs) + " > " + fewChanges,
+                "SELECT method, reason FROM freshet_internal.choose_method(requested$, NULL, %s,\n  %s)"
+                        .formatted(breakEven, sizes(logs)),
+                List.of(new Variable("method$", "text", "text $$FAST$$"), new Variable("reason$", "text")));
     }
 
     /** A commit is not timed. Nor is a refresh of partitions or by the clock alone, which no count of entries measures. */
@@ -119,7 +124,11 @@ record CommonSteps(long viewId, RoutineSteps steps) {
     }
 
     private static String anyPending(List<Log> logs) {
-        return logs.isEmpty() ? "false" : logs.stream().map(Log::pendingCount).collect(joining(" + ")) + " > 0";
+        return logs.isEmpty() ? "false" : pending(logs) + " > 0";
+    }
+
+    private static String pending(List<Log> logs) {
+        return logs.isEmpty() ? "0" : logs.stream().map(Log::pendingCount).collect(joining(" + "));
     }
 
     /** The arguments that give the view's tables, and how many changes each has pending. */

@@ -47,7 +47,7 @@ final class CorrectionProgram {
                 new Variable("obstacle$", "text")));
         refuseIf("NOT freshet_internal.can_be_corrected(" + viewId + ")", "The logs cannot be trusted.");
         common.countPending(objects.logs(), PartitionSteps::peek);
-        common.chooseByShare(objects.logs(), BREAK_EVEN);
+        common.chooseByShare(objects.logs(), BREAK_EVEN, FEW_CHANGES);
         clock.addTo(steps);
         refuseIf("method$ <> 'FAST'", "The query is the cheaper.");
         storage.sources().forEach(this::correctSource);
