@@ -34,6 +34,11 @@ public record Analysis(
         return maintenance.filter(plan -> DeepStack.call(plan::readsClock)).isPresent();
     }
 
+    /** Whether {@code KeyMatches.COUNTED} would give another plan. */
+    public boolean impliesMatches() {
+        return maintenance.filter(plan -> DeepStack.call(plan::impliesMatches)).isPresent();
+    }
+
     private List<Stamp> stamps() {
         return maintenance.map(MaintenancePlan::stamps).orElse(List.of());
     }

@@ -1,5 +1,7 @@
 package dev.freshet.engine;
 
+import dev.freshet.compiler.derive.KeyMatches;
+
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
 import dev.freshet.compiler.program.IndexAdvice;
@@ -18,7 +20,7 @@ public interface ViewCompiler {
      * @param definition a plain view that was created as {@code SELECT * FROM (query) query}
      * @param constrained whether an index or a check may read the column of a given name
      */
-    Analysis analyse(QualifiedName definition, Predicate<String> constrained);
+    Analysis analyse(QualifiedName definition, Predicate<String> constrained, KeyMatches keyMatches);
 
     List<IndexAdvice> indexAdvice(MaintenancePlan plan);
 

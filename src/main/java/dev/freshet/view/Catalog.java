@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import dev.freshet.compiler.derive.KeyMatches;
+
 import dev.freshet.database.ManagedDatabase;
 import dev.freshet.database.References;
 import dev.freshet.diagnostic.ErrorCode;
@@ -123,7 +125,11 @@ public final class Catalog {
 
     /** Reads the query that is bound under this id. */
     public Analysis analyse(long id, Definition definition) {
-        return database.engine().compiler().analyse(engine().binder().definition(id), definition::constrains);
+        return analyse(id, definition, KeyMatches.IMPLIED);
+    }
+
+    Analysis analyse(long id, Definition definition, KeyMatches keyMatches) {
+        return database.engine().compiler().analyse(engine().binder().definition(id), definition::constrains, keyMatches);
     }
 
     /** A view's query under today's names. Call it with the view's settings pinned. */

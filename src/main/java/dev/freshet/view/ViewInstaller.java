@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import dev.freshet.compiler.derive.KeyMatches;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.diagnostic.ErrorCode;
@@ -163,8 +165,10 @@ public record ViewInstaller(Catalog catalog) {
         catalog.logs().repair(needs.tableIds());
         catalog.logs().provide(needs.providable(), needs.keyedTableIds());
 
-        Choice choice = choose(id, state.name(), old.settings(), analysis);
         StoredProgram before = catalog.programOf(old);
+        Choice choice = intact
+                ? chooseToContinue(old, state.name(), analysis, before.layout())
+                : choose(id, state.name(), old.settings(), analysis);
         StoredProgram wanted = StoredProgram.of(choice.installation());
         boolean same = intact && wanted.equals(before.unsaved());
         boolean continues = same || (intact && replaceProgram(id, before, choice.installation()));
@@ -254,6 +258,20 @@ public record ViewInstaller(Catalog catalog) {
         engine().states().recordDependencies(id, choice.loggedTableIds());
         catalog.rows().markNotBuilt(id);
         return new Installed(view, program, choice.installation().createIndexes());
+    }
+
+    /** Prefers a program that can go on from the stored layout, which may count matches that a new view would not. */
+    private Choice chooseToContinue(StoredView view, QualifiedName name, Analysis analysis, String layout) {
+        Choice leanest = choose(view.id(), name, view.settings(), analysis);
+        if (leanest.installation().layout().equals(layout) || !analysis.impliesMatches()) {
+            return leanest;
+        }
+        Analysis counted = catalog.analyse(view.id(), view.definition(), KeyMatches.COUNTED);
+        Choice counting = choose(view.id(), name, view.settings(), counted);
+        // Choosing also registers the view with its logs, so the choice that stands is made last.
+        return counting.installation().layout().equals(layout)
+                ? counting
+                : choose(view.id(), name, view.settings(), analysis);
     }
 
     Choice choose(long id, QualifiedName name, ViewSettings settings, Analysis analysis) {

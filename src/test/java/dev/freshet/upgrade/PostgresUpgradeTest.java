@@ -112,6 +112,12 @@ class PostgresUpgradeTest {
                 "upper",
                 "select count(*) as kinds, sum(amount) as amount from live",
                 Map.of("refreshOn", "COMMIT"));
+        keep(released, "seated", "select e.id, t.seat from entry e left join ticket t on t.id = e.kind", Map.of());
+        keep(
+                released,
+                "by_seat",
+                "select t.seat, sum(e.amount) from entry e left join ticket t on t.id = e.kind group by t.seat",
+                Map.of());
         keep(released, "seats", "select sum(seat) as seats from ticket", Map.of());
         keep(released, "hits", "select day, count(distinct page) as pages from hit group by day", Map.of());
         create(released, "followed", "select n from old_name", Map.of());

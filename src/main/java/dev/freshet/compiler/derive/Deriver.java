@@ -45,12 +45,14 @@ final class Deriver {
     private final UnaryOperator<Plan> tables;
     private final JoinNormalizer normalizer;
     private final EarlyStops earlyStops;
+    private final KeyMatches keyMatches;
     private final IdentityHashMap<Plan, Plan> uncorrelated = new IdentityHashMap<>();
 
     private int operators;
 
     /** Takes what each table is to be read as. */
-    Deriver(ColumnFactory columns, Revisions revisions, EarlyStops earlyStops, UnaryOperator<Plan> tables) {
+    Deriver(ColumnFactory columns, Revisions revisions, EarlyStops earlyStops, KeyMatches keyMatches, UnaryOperator<Plan> tables) {
+        this.keyMatches = keyMatches;
         this.earlyStops = earlyStops;
         this.columns = columns;
         this.tables = tables;
@@ -274,7 +276,7 @@ final class Deriver {
         }
         Plan preserved = normalizer.searchable(left);
         LeftJoin written = new LeftJoin(preserved, normalizer.searchable(derive(join.right())), join.condition());
-        Plan unmatched = UniqueMatch.holds(written)
+        Plan unmatched = keyMatches == KeyMatches.IMPLIED && UniqueMatch.holds(written)
                 ? null
                 : filter(preserved, List.of(Expr.not(Plans.exists(matches, columns))));
         Plan matched = apply(preserved, matches);

@@ -50,17 +50,17 @@ public record MaintenancePlan(
 
     /** The same, given what reading the query has noted. */
     public static MaintenancePlan of(Query query, ColumnFactory columns, Revisions revisions) {
-        return of(query, List.of(), columns, revisions);
+        return of(query, List.of(), columns, revisions, KeyMatches.IMPLIED);
     }
 
     /** The same, with a stamp for each column that only shows the clock, unless an index or a check needs it. */
     public static MaintenancePlan stamped(
-            Query query, Predicate<String> constrained, ColumnFactory columns, Revisions revisions) {
+            Query query, Predicate<String> constrained, ColumnFactory columns, Revisions revisions, KeyMatches keyMatches) {
         Stamps stamps = Stamps.of(query, constrained, columns);
-        return of(stamps.rest(), stamps.found(), columns, revisions);
+        return of(stamps.rest(), stamps.found(), columns, revisions, keyMatches);
     }
 
-    private static MaintenancePlan of(Query query, List<Stamp> stamps, ColumnFactory columns, Revisions revisions) {
+    private static MaintenancePlan of(Query query, List<Stamp> stamps, ColumnFactory columns, Revisions revisions, KeyMatches keyMatches) {
         Plan plan = query.plan();
         boolean showsRows = showsRows(plan);
         boolean allKeyed = Plans.scans(plan).stream().allMatch(MaintenancePlan::hasKey);
@@ -72,6 +72,7 @@ public record MaintenancePlan(
                         columns,
                         revisions,
                         new EarlyStops(plan),
+                        keyMatches,
                         table -> showsRows && !allKeyed && hasKey((Scan) table) ? byKey(table) : table));
         Plan root;
         if (showsRows && allKeyed && !Plans.scans(plan).isEmpty()) {
@@ -103,6 +104,10 @@ public record MaintenancePlan(
             refusals.addAll(refusal.problems());
         }
         throw new FreshetException(refusals);
+    }
+
+    public boolean impliesMatches() {
+        return Plans.bottomUp(root).stream().anyMatch(Maintained.Unmatched.class::isInstance);
     }
 
     /** The operators whose rows are stored, each after those that it reads. */

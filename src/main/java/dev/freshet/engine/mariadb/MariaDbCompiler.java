@@ -1,5 +1,7 @@
 package dev.freshet.engine.mariadb;
 
+import dev.freshet.compiler.derive.KeyMatches;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.freshet.compiler.derive.IndexAdvisor;
@@ -32,7 +34,7 @@ import java.util.function.UnaryOperator;
 /** Reads a bound query, and derives how to maintain it. */
 record MariaDbCompiler(Server server, MariaDbTables tables, ViewObjects objects) implements ViewCompiler {
     @Override
-    public Analysis analyse(QualifiedName definition, Predicate<String> constrained) {
+    public Analysis analyse(QualifiedName definition, Predicate<String> constrained, KeyMatches keyMatches) {
         List<TableColumn> shown = fitted(shownBy(definition));
         // The reader makes only names that need no quotes.
         ColumnFactory columns = new ColumnFactory(UnaryOperator.identity());

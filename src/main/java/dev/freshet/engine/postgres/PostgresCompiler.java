@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres;
 
+import dev.freshet.compiler.derive.KeyMatches;
+
 import dev.freshet.compiler.derive.IndexAdvisor;
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
@@ -36,10 +38,10 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Reads a bound query, and derives how to maintain it. */
 record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) implements ViewCompiler {
     @Override
-    public Analysis analyse(QualifiedName definition, Predicate<String> constrained) {
+    public Analysis analyse(QualifiedName definition, Predicate<String> constrained, KeyMatches keyMatches) {
         Table view = tables.find(definition).orElseThrow();
         try {
-            MaintenancePlan plan = DeepStack.call(() -> derive(view, constrained));
+            MaintenancePlan plan = DeepStack.call(() -> derive(view, constrained, keyMatches));
             return new Analysis(this, view.columns(), List.of(), Optional.of(plan));
         } catch (FreshetException refusal) {
             return new Analysis(this, view.columns(), refusal.problems(), Optional.empty());
@@ -71,7 +73,7 @@ record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) i
         return new PostgresProgram(viewId, settings, columns, new PostgresRealTime(jdbc).isOn(viewId));
     }
 
-    private MaintenancePlan derive(Table view, Predicate<String> constrained) {
+    private MaintenancePlan derive(Table view, Predicate<String> constrained, KeyMatches keyMatches) {
         Probe probe =
                 new Probe(dataSource, tables, new QualifiedName(InternalNames.SCHEMA, "probe_" + UUID.randomUUID()));
         ColumnFactory columns = new ColumnFactory(PostgresDialect.INSTANCE::quote);
@@ -79,7 +81,7 @@ record PostgresCompiler(DataSource dataSource, JdbcClient jdbc, Tables tables) i
         Statements statements = new Statements(dataSource);
         Query query = DefinitionReader.read(
                 jdbc, tables, probe, new RowTypes(statements, view.name()), view, columns, revisions);
-        MaintenancePlan plan = MaintenancePlan.stamped(query, constrained, columns, revisions);
+        MaintenancePlan plan = MaintenancePlan.stamped(query, constrained, columns, revisions, keyMatches);
         new Rehearsal(statements, new TypeCatalog(jdbc)).check(view, plan);
         return plan;
     }
