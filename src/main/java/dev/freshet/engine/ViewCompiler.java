@@ -1,7 +1,6 @@
 package dev.freshet.engine;
 
 import dev.freshet.compiler.derive.KeyMatches;
-
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
 import dev.freshet.compiler.program.IndexAdvice;

@@ -1,7 +1,5 @@
 package dev.freshet.refresh;
 
-import java.util.stream.Stream;
-
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.diagnostic.Problem;
@@ -15,6 +13,7 @@ import dev.freshet.view.Catalog;
 import dev.freshet.view.Obstacles;
 import dev.freshet.view.StoredView;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
 /** Compares views with their queries, on one snapshot. Like a refresh, each comparison takes a worker. */
@@ -72,7 +71,8 @@ public record Verifier(Jobs jobs) {
 
     private Verification compare(Catalog catalog, long id, List<StoredView> sources, Worker worker) {
         ViewEngine engine = catalog.engine();
-        worker.lock(Stream.concat(sources.stream().map(StoredView::id), Stream.of(id)).toList());
+        worker.lock(Stream.concat(sources.stream().map(StoredView::id), Stream.of(id))
+                .toList());
         StoredView view = catalog.view(id);
         List<Problem> obstacles = catalog.obstacles(view).reasonsForComplete();
         if (catalog.realTime().isOn(id)) {

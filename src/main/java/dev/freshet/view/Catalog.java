@@ -1,7 +1,6 @@
 package dev.freshet.view;
 
 import dev.freshet.compiler.derive.KeyMatches;
-
 import dev.freshet.database.ManagedDatabase;
 import dev.freshet.database.References;
 import dev.freshet.diagnostic.ErrorCode;
@@ -129,7 +128,9 @@ public final class Catalog {
     }
 
     Analysis analyse(long id, Definition definition, KeyMatches keyMatches) {
-        return database.engine().compiler().analyse(engine().binder().definition(id), definition::constrains, keyMatches);
+        return database.engine()
+                .compiler()
+                .analyse(engine().binder().definition(id), definition::constrains, keyMatches);
     }
 
     /** A view's query under today's names. Call it with the view's settings pinned. */

@@ -1,9 +1,8 @@
 package dev.freshet.view;
 
-import dev.freshet.compiler.derive.KeyMatches;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.compiler.derive.KeyMatches;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.Fix;
 import dev.freshet.diagnostic.FreshetException;

@@ -51,7 +51,12 @@ final class Deriver {
     private int operators;
 
     /** Takes what each table is to be read as. */
-    Deriver(ColumnFactory columns, Revisions revisions, EarlyStops earlyStops, KeyMatches keyMatches, UnaryOperator<Plan> tables) {
+    Deriver(
+            ColumnFactory columns,
+            Revisions revisions,
+            EarlyStops earlyStops,
+            KeyMatches keyMatches,
+            UnaryOperator<Plan> tables) {
         this.keyMatches = keyMatches;
         this.earlyStops = earlyStops;
         this.columns = columns;

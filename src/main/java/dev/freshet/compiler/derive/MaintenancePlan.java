@@ -55,12 +55,17 @@ public record MaintenancePlan(
 
     /** The same, with a stamp for each column that only shows the clock, unless an index or a check needs it. */
     public static MaintenancePlan stamped(
-            Query query, Predicate<String> constrained, ColumnFactory columns, Revisions revisions, KeyMatches keyMatches) {
+            Query query,
+            Predicate<String> constrained,
+            ColumnFactory columns,
+            Revisions revisions,
+            KeyMatches keyMatches) {
         Stamps stamps = Stamps.of(query, constrained, columns);
         return of(stamps.rest(), stamps.found(), columns, revisions, keyMatches);
     }
 
-    private static MaintenancePlan of(Query query, List<Stamp> stamps, ColumnFactory columns, Revisions revisions, KeyMatches keyMatches) {
+    private static MaintenancePlan of(
+            Query query, List<Stamp> stamps, ColumnFactory columns, Revisions revisions, KeyMatches keyMatches) {
         Plan plan = query.plan();
         boolean showsRows = showsRows(plan);
         boolean allKeyed = Plans.scans(plan).stream().allMatch(MaintenancePlan::hasKey);

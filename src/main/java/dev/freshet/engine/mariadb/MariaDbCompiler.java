@@ -1,10 +1,9 @@
 package dev.freshet.engine.mariadb;
 
-import dev.freshet.compiler.derive.KeyMatches;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.freshet.compiler.derive.IndexAdvisor;
+import dev.freshet.compiler.derive.KeyMatches;
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
 import dev.freshet.compiler.plan.ColumnFactory;

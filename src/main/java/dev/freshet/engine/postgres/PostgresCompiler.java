@@ -1,8 +1,7 @@
 package dev.freshet.engine.postgres;
 
-import dev.freshet.compiler.derive.KeyMatches;
-
 import dev.freshet.compiler.derive.IndexAdvisor;
+import dev.freshet.compiler.derive.KeyMatches;
 import dev.freshet.compiler.derive.MaintenancePlan;
 import dev.freshet.compiler.derive.Stamp;
 import dev.freshet.compiler.plan.ColumnFactory;
