@@ -103,16 +103,25 @@ $$;
 CREATE OR REPLACE FUNCTION freshet_internal.statement_fault(log_id bigint, OUT code text, OUT detail text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-    SELECT CASE WHEN t.relhassubclass THEN 'DEFINITION_CHANGED' ELSE 'CAPTURE_INTERRUPTED' END, CASE
+    SELECT CASE
         WHEN t.relhassubclass THEN format('%s has had a change of inheritance: it gained a child that its log does not cover.', c.relation)
         WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid) THEN
             format('%s has become a partition or a child, and its log missed any write through its parent.', c.relation)
         WHEN freshet_internal.may_have_had_parent(t.oid, m, m.xmin) THEN
             format('%s may have been a partition or a child for a time, and written through its parent.', c.relation) END
-    INTO code, detail
+    INTO detail
     FROM freshet_catalog.log_mode m JOIN freshet_catalog.log_capture c USING (log_id) JOIN pg_class t ON t.oid = c.relation
     WHERE m.log_id = statement_fault.log_id AND m.by_statement;
-    code := CASE WHEN detail IS NOT NULL THEN code END;
+    IF detail IS NOT NULL THEN
+        -- Where columns did change, that is certain, and a parent in the past is only a possibility.
+        SELECT CASE WHEN t.relhassubclass
+                        OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.oid)
+                           AND freshet_internal.column_digests(t.oid) <> m.column_digests
+                    THEN 'DEFINITION_CHANGED' ELSE 'CAPTURE_INTERRUPTED' END
+        INTO code
+        FROM freshet_catalog.log_mode m JOIN freshet_catalog.log_capture c USING (log_id) JOIN pg_class t ON t.oid = c.relation
+        WHERE m.log_id = statement_fault.log_id;
+    END IF;
 END
 $$;
 
