@@ -118,8 +118,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 100 SET search_path = pg_catalog, 
 DECLARE
     prefix text := format('freshet_internal.view_%s_', view_id);
     query text := format('SELECT * FROM %sas_written()', prefix);
-    known boolean := freshet_internal.check_read_key(view_id, read_key);
 BEGIN
+    PERFORM freshet_internal.check_read_key(view_id, read_key);
     IF to_regproc(prefix || 'as_written') IS NULL THEN
         RETURN QUERY EXECUTE freshet_internal.unbound_query(view_id);
         RETURN;

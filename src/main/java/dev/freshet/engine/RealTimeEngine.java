@@ -6,8 +6,8 @@ import java.util.List;
 public interface RealTimeEngine {
     boolean isOn(long viewId);
 
-    /** Notes what is wanted, which the view's next compilation goes by. Says whether that differs from before. */
-    boolean record(long viewId, boolean on);
+    /** Notes what is wanted, which the view's next compilation goes by. */
+    void record(long viewId, boolean on);
 
     /** Gives the view that users read the form that was recorded. Its program has been installed. */
     void present(long viewId);

@@ -15,11 +15,11 @@ public record PostgresRealTime(JdbcClient jdbc) implements RealTimeEngine {
     }
 
     @Override
-    public boolean record(long viewId, boolean on) {
+    public void record(long viewId, boolean on) {
         String change = on
                 ? "INSERT INTO freshet_catalog.view_real_time VALUES (?) ON CONFLICT DO NOTHING"
                 : "DELETE FROM freshet_catalog.view_real_time WHERE view_id = ?";
-        return jdbc.sql(change).param(viewId).update() > 0;
+        jdbc.sql(change).param(viewId).update();
     }
 
     @Override
