@@ -6,6 +6,16 @@ CREATE OR REPLACE FUNCTION freshet_internal.holds_batches(log_id bigint) RETURNS
 LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('freshet_internal.log_' || log_id::text) AND attname = 'batch_size');
 
+-- LZ4 makes a batch a third of its size, and saves its writer time. The server's other method would cost more than it saves.
+CREATE OR REPLACE PROCEDURE freshet_internal.set_batch_storage(entries regclass)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('ALTER TABLE %1$s ALTER old_rows SET %2$s, ALTER new_rows SET %2$s', entries, (
+        SELECT CASE WHEN 'lz4' = ANY (enumvals) THEN 'COMPRESSION lz4' ELSE 'STORAGE EXTERNAL' END
+        FROM pg_settings WHERE name = 'default_toast_compression'));
+END
+$$;
+
 -- The SQL for how many entries a row e of a log stands for.
 CREATE OR REPLACE FUNCTION freshet_internal.entry_count(log_id bigint) RETURNS text
 LANGUAGE sql STABLE

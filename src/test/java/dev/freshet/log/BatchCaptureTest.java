@@ -37,6 +37,17 @@ class BatchCaptureTest extends LogFixture {
     }
 
     @Test
+    void aBatchIsCompressedWhereTheServerHasLz4() {
+        loggedTable();
+        sql.execute("INSERT INTO t SELECT i, i FROM generate_series(10, 1000) i");
+        long id = sql.number("SELECT log_id FROM freshet_catalog.log_capture WHERE relation = 't'::regclass");
+        assertThat(sql.value("SELECT pg_column_compression(new_rows) FROM freshet_internal.log_" + id))
+                .isEqualTo(
+                        sql.value(
+                                "SELECT min(method) FROM pg_settings, unnest(enumvals) method WHERE name = 'default_toast_compression' AND method = 'lz4'"));
+    }
+
+    @Test
     void aCapCountsTheRowsOfABatch() {
         loggedTable();
         Reader reader = reader("t");
@@ -196,7 +207,9 @@ class BatchCaptureTest extends LogFixture {
         sql.execute(
                 "CREATE TABLE p (LIKE t) PARTITION BY RANGE (id); ALTER TABLE p ATTACH PARTITION t DEFAULT",
                 "INSERT INTO p SELECT i, i FROM generate_series(10, 500) i");
-        assertThat(sql.rows("SELECT count(*) FROM freshet_internal.log_gap")).containsExactly("1");
+        assertThat(sql.rows("""
+                SELECT count(*) FROM freshet_internal.log_gap JOIN freshet_catalog.log_capture USING (log_id)
+                WHERE relation = 't'::regclass""")).containsExactly("1");
     }
 
     @Test

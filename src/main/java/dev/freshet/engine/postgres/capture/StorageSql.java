@@ -48,14 +48,15 @@ final class StorageSql {
                 .render();
     }
 
-    /** What batches and long values need. Compressing a batch would cost its writer more than it saves. */
+    /** What batches and long values need. */
     static List<String> addBatches(LogLayout log) {
         LogNames names = new LogNames(log.id());
         String columns = Template.of("""
                 ALTER TABLE ${entries} ADD batch_size integer, ADD old_rows ${image}[], ADD new_rows ${image}[],
                   ADD elided bytea[], ADD digests bytea[];
-                ALTER TABLE ${entries} ALTER old_rows SET STORAGE EXTERNAL, ALTER new_rows SET STORAGE EXTERNAL""")
+                CALL freshet_internal.set_batch_storage(${name})""")
                 .with("entries", names.entries())
+                .with("name", Quoting.literal(names.entries().sql()))
                 .with("image", names.image())
                 .render();
         return LongColumns.of(log).isEmpty() ? List.of(columns) : List.of(columns, indexDigests(names));
