@@ -2,9 +2,11 @@ package dev.freshet.engine.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.PreparedStatement;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.PreparedStatementCallback;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 import org.springframework.jdbc.core.StatementCallback;
@@ -24,6 +26,11 @@ public final class Statements {
             statement.execute(sql);
             return statement.getLargeUpdateCount();
         }));
+    }
+
+    /** For a statement of every transaction or refresh, with no {@code ?} or brace. The driver keeps its parsed form. */
+    public void executeOften(String sql) {
+        jdbc.execute(sql, (PreparedStatementCallback<Boolean>) PreparedStatement::execute);
     }
 
     public void executeAll(List<String> statements) {

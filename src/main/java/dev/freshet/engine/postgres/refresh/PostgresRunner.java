@@ -38,7 +38,7 @@ public record PostgresRunner(Statements statements) implements ProgramRunner {
 
     @Override
     public void commitLazily() {
-        statements.execute("SET LOCAL synchronous_commit = off");
+        statements.executeOften("SET LOCAL synchronous_commit = off");
     }
 
     @Override
@@ -50,7 +50,7 @@ public record PostgresRunner(Statements statements) implements ProgramRunner {
 
     @Override
     public void lockForRefresh(List<Long> viewIds, Duration limit) {
-        statements.execute(lockTimeout(limit) + ";\n" + StorageSql.lockForRefresh(viewIds));
+        statements.executeOften(lockTimeout(limit) + ";\n" + StorageSql.lockForRefresh(viewIds));
     }
 
     @Override

@@ -87,7 +87,7 @@ public final class PostgresSession implements SessionEngine {
     @Override
     public void begin(Isolation isolation) {
         String level = isolation == Isolation.SNAPSHOT ? "REPEATABLE READ" : "READ COMMITTED";
-        statements.execute("SET TRANSACTION ISOLATION LEVEL " + level + "; " + transactionSettings);
+        statements.executeOften("SET TRANSACTION ISOLATION LEVEL " + level + "; " + transactionSettings);
     }
 
     @Override
