@@ -1,60 +1,80 @@
--- A short cut past the search for obstacles, for the usual case in which nothing has changed since the last one.
+-- A short cut past the search for obstacles, for the usual case in which nothing has changed since the last one. Whatever
+-- view_obstacles comes to read has to be added to view_version or to is_as_last_checked.
 
--- A digest of everything that view_obstacles looks at, so whatever that comes to read has to be added here. A catalog
--- row counts by its transaction and its address, which any change to it alters. A column's row also stands for its
--- expression. The digest is null where only the search can tell: for a pending gap, partitions, children, or a
--- statement that has not ended.
-CREATE OR REPLACE FUNCTION freshet_internal.view_version(view_id bigint) RETURNS bytea
+-- The state of everything that could make a view's logs or program untrue. A catalog row counts by its transaction and its
+-- address, which any change to it alters. A column's row also stands for its expression, and a table's triggers for the
+-- suspension, mode, coverage and restoring of its log. There is no version where only the search can tell: for a pending gap,
+-- a child, or a statement that has not ended. The planner inlines it.
+CREATE OR REPLACE FUNCTION freshet_internal.view_version(view_id bigint) RETURNS SETOF bytea
+LANGUAGE sql STABLE AS $$
+    SELECT convert_to(concat(
+        s.logged_tables::oid[], to_regproc(concat('freshet_internal.view_', s.view_id, '_refresh'))::oid, logs.versions, ARRAY(
+            SELECT concat(d.xmin, d.ctid, CASE WHEN d.kind IN ('table', 'view', 'guard') THEN ARRAY(
+                SELECT concat(c.xmin, c.ctid, row_security_active(c.oid),
+                    CASE WHEN c.relhastriggers THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_trigger WHERE tgrelid = c.oid ORDER BY tgname) END,
+                    CASE WHEN d.kind <> 'guard' THEN
+                        ARRAY(SELECT concat(xmin, ctid) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum) END,
+                    CASE d.kind
+                        WHEN 'view' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_rewrite WHERE ev_class = c.oid)
+                        WHEN 'table' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_constraint WHERE conrelid = c.oid)
+                            || ARRAY(SELECT concat(xmin, ctid) FROM pg_inherits WHERE inhrelid = c.oid) END)
+                FROM pg_class c WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts ELSE ARRAY[d.object] END) ORDER BY c.oid)::text
+                ELSE freshet_internal.fingerprint(d.kind, d.object, d.parts)::text END)
+            FROM freshet_catalog.view_dependency d WHERE d.view_id = $1 ORDER BY d.kind, d.object)), 'UTF8')
+    FROM freshet_catalog.view_state s, (
+        SELECT string_agg(concat(r.log_id, r.triggers_print, r.partitions_print, to_regclass('freshet_internal.log_' || r.log_id)::oid),
+                          ',' ORDER BY r.log_id) AS versions,
+               bool_and(r.obstacle_code IS NULL AND NOT freshet_internal.is_mid_statement(r.log_id) AND NOT EXISTS (
+                   SELECT FROM freshet_internal.log_gap g
+                   WHERE g.log_id = r.log_id AND freshet_internal.is_pending(g.xid, g.seq, (r.horizon, r.open, r.xid, r.seq))
+                   UNION ALL SELECT FROM freshet_internal.replicated_log WHERE log_id = r.log_id)) AS plain
+        FROM freshet_catalog.log_reader r WHERE r.view_id = $1) logs
+    WHERE s.view_id = $1 AND logs.plain AND s.refreshed_at IS NOT NULL AND s.obstacle_code IS NULL
+$$;
+
+-- Whether a version can vouch for a view. Its query has to be on record, since a suspension shows by dropping that, and so
+-- has the table of each log. Only the search can tell of partitions, of children, or of a log that awaits its upgrade.
+CREATE OR REPLACE FUNCTION freshet_internal.can_be_versioned(view_id bigint) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT bool_or(d.kind = 'view' AND d.object = to_regclass(format('freshet_internal.view_%s_query', $1)))
+        AND NOT bool_or(EXISTS (
+            SELECT FROM pg_class c
+            WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts WHEN 'table' THEN ARRAY[d.object] END) AND c.relhassubclass))
+        AND NOT EXISTS (
+            SELECT FROM freshet_catalog.log_reader r JOIN freshet_catalog.log_capture c USING (log_id)
+            WHERE r.view_id = $1 AND (
+                c.relation::oid NOT IN (SELECT object FROM freshet_catalog.view_dependency t WHERE t.view_id = $1 AND t.kind = 'table')
+                OR NOT EXISTS (SELECT FROM freshet_catalog.log_mode m WHERE m.log_id = r.log_id)
+                OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.entries_oid AND attname = 'part')))
+    FROM freshet_catalog.view_dependency d WHERE d.view_id = $1
+$$;
+
+CREATE OR REPLACE FUNCTION freshet_internal.has_sound_version(view_id bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 BEGIN
-    RETURN (
-        SELECT sha256(convert_to(concat(
-            v.xmin, v.ctid, s.logged_tables::oid[], (SELECT oid FROM pg_class WHERE oid = s.relation), ARRAY(
-                SELECT concat(d.xmin, d.ctid, CASE WHEN d.kind IN ('table', 'view', 'guard') THEN ARRAY(
-                    SELECT concat(c.xmin, c.ctid, row_security_active(c.oid),
-                        CASE WHEN c.relhassubclass THEN ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid) END,
-                        CASE WHEN c.relhastriggers THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_trigger WHERE tgrelid = c.oid ORDER BY tgname) END,
-                        CASE WHEN d.kind <> 'guard' THEN
-                            ARRAY(SELECT concat(xmin, ctid) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum) END,
-                        CASE d.kind
-                            WHEN 'view' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_rewrite WHERE ev_class = c.oid)
-                            WHEN 'table' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_constraint WHERE conrelid = c.oid)
-                                || ARRAY(SELECT concat(xmin, ctid) FROM pg_inherits WHERE inhrelid = c.oid) END)
-                    FROM pg_class c WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts ELSE ARRAY[d.object] END) ORDER BY c.oid)::text
-                    ELSE freshet_internal.fingerprint(d.kind, d.object, d.parts)::text END)
-                FROM freshet_catalog.view_dependency d WHERE d.view_id = v.id ORDER BY d.kind, d.object), (
-                SELECT bool_or(freshet_internal.has_namesake(b.kind, b.object, b.schemas, b.name))
-                FROM freshet_catalog.view_binding b WHERE b.view_id = v.id AND b.kind <> 'column')) || logs.versions, 'UTF8'))
-        FROM freshet_catalog.materialized_view v JOIN freshet_catalog.view_state s ON s.view_id = v.id, LATERAL (
-            SELECT string_agg(concat(r.log_id, r.triggers_print, r.partitions_print, c.relation::oid, c.relation_oid, c.system_id,
-                                     c.entries_oid, m.xmin, m.ctid), ',' ORDER BY r.log_id) AS versions,
-                   bool_and(r.obstacle_code IS NULL AND m.log_id IS NOT NULL AND NOT l.suspended
-                       AND c.entries_oid = to_regclass('freshet_internal.log_' || r.log_id)
-                       AND NOT freshet_internal.is_mid_statement(r.log_id)
-                       AND NOT EXISTS (
-                           SELECT FROM freshet_internal.log_gap g
-                           WHERE g.log_id = r.log_id AND freshet_internal.is_pending(g.xid, g.seq, (r.horizon, r.open, r.xid, r.seq))
-                           UNION ALL SELECT FROM pg_attribute WHERE attrelid = c.entries_oid AND attname = 'part'
-                           UNION ALL SELECT FROM freshet_internal.replicated_log WHERE log_id = r.log_id
-                           UNION ALL SELECT FROM pg_subscription_rel WHERE srrelid IN (r.tableoid, c.entries_oid))
-                       IS TRUE) AS plain
-            FROM freshet_catalog.log_reader r JOIN freshet_catalog.log l ON l.id = r.log_id
-            JOIN freshet_catalog.log_capture c ON c.log_id = r.log_id LEFT JOIN freshet_catalog.log_mode m ON m.log_id = r.log_id
-            WHERE r.view_id = v.id) logs
-        WHERE v.id = view_version.view_id AND logs.plain AND s.refreshed_at IS NOT NULL AND s.obstacle_code IS NULL
-            AND NOT EXISTS (SELECT FROM freshet_catalog.view_suspension WHERE view_suspension.view_id = v.id));
+    RETURN EXISTS (
+        SELECT FROM freshet_catalog.sound_version s
+        WHERE s.view_id = $1 AND s.version = (SELECT * FROM freshet_internal.view_version($1)));
 END
 $$;
 
+-- Also rules out the obstacles that leave the rows and the logs true: the view's being dropped in SQL, a namesake of what it
+-- reads, and a subscription to its logs that has yet to bring a row.
 CREATE OR REPLACE FUNCTION freshet_internal.is_as_last_checked(view_id bigint) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    RETURN EXISTS (
-        SELECT FROM freshet_catalog.sound_version s
-        WHERE s.view_id OPERATOR(pg_catalog.=) $1
-            AND s.version OPERATOR(pg_catalog.=) (SELECT freshet_internal.view_version($1)));
+    RETURN freshet_internal.has_sound_version(view_id)
+        AND EXISTS (SELECT FROM freshet_catalog.view_state s JOIN pg_class c ON c.oid = s.relation WHERE s.view_id = $1)
+        AND NOT EXISTS (
+            SELECT FROM freshet_catalog.view_binding b
+            WHERE b.view_id = $1 AND b.kind <> 'column' AND freshet_internal.has_namesake(b.kind, b.object, b.schemas, b.name))
+        AND NOT EXISTS (
+            SELECT FROM freshet_catalog.log_reader r
+            WHERE r.view_id = $1 AND EXISTS (
+                SELECT FROM pg_subscription_rel WHERE srrelid IN (r.tableoid, to_regclass('freshet_internal.log_' || r.log_id))));
 END
 $$;
 
@@ -74,7 +94,8 @@ BEGIN
     RETURN QUERY
     WITH obstacle AS MATERIALIZED (SELECT o.code, o.detail FROM freshet_internal.view_obstacles($1) o), noted AS (
         INSERT INTO freshet_catalog.sound_version
-        SELECT $1, version FROM freshet_internal.view_version($1) version WHERE version IS NOT NULL AND NOT EXISTS (TABLE obstacle)
+        SELECT $1, version FROM freshet_internal.view_version($1) version
+        WHERE NOT EXISTS (TABLE obstacle) AND freshet_internal.can_be_versioned($1)
         ON CONFLICT ON CONSTRAINT sound_version_pkey DO UPDATE SET version = excluded.version)
     TABLE obstacle;
 END

@@ -70,6 +70,14 @@ LANGUAGE sql
 RETURN set_config('enable_seqscan', (NOT few_rows)::text, true)
     || set_config('plan_cache_mode', CASE WHEN few_rows THEN 'force_generic_plan' ELSE 'force_custom_plan' END, true);
 
+-- Whether a table has an index that refuses a duplicate at once. Rows that exchange values cannot then be updated in turn.
+CREATE OR REPLACE FUNCTION freshet_internal.has_immediate_index(relation regclass) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = relation AND indimmediate AND (indisunique OR indisexclusion));
+END
+$$;
+
 -- A statement that writes never has a parallel plan, but a function that it reads from can. Being STABLE, this one reads
 -- with its caller's snapshot. The first argument gives the type of the rows.
 CREATE OR REPLACE FUNCTION freshet_internal.in_parallel(anyelement, query text) RETURNS SETOF anyelement
@@ -101,7 +109,7 @@ BEGIN
     EXECUTE format('DROP VIEW IF EXISTS %1$sstages_fast, %1$sstages_complete', prefix);
     EXECUTE format('DROP FUNCTION IF EXISTS %1$srefresh, %1$srefresh_with_plans, %1$srefresh_in_stages, %1$srefresh_in_locale,'
         ' %1$srefresh_at_commit, %1$srefresh_reads, %1$srefresh_writes, %1$sovertaken, %1$scorrection,'
-        ' %1$scorrection_in_locale, %1$sas_written', prefix);
+        ' %1$sas_written, freshet_internal.correct(%1$sresult)', prefix);
     FOR statement IN
         SELECT format('DROP %s freshet_internal.%I', CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TYPE' END, relname)
         FROM pg_class

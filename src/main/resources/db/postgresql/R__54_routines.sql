@@ -8,7 +8,8 @@
 --
 -- A step's effect says what becomes of its result:
 --
---   calls, runs  Nothing: it selects one call of a function or is a utility statement, and has no plan.
+--   calls        It selects one call of a function, whose value goes into the target if there is one. It has no plan.
+--   runs         Nothing: it is a utility statement, and has no plan.
 --   writes       It changes stored rows.
 --   assigns      Its one row goes into the target variables.
 --   holds        Its rows go into the target, an array that later steps read.
@@ -69,7 +70,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     END IF;', s.sql)
             WHEN 'compares' THEN format(E'    %s\n    INTO rows$;', s.sql)
             -- An assignment needs no executor.
-            WHEN 'calls' THEN format('    line$ := %s;', substr(s.sql, length('SELECT ') + 1))
+            WHEN 'calls' THEN format('    %s := %s;', coalesce(s.target, 'line$'), substr(s.sql, length('SELECT ') + 1))
             ELSE format(E'    %s%s;\n    GET DIAGNOSTICS rows$ = ROW_COUNT;', s.sql, E'\n    INTO ' || s.target) END,
         CASE WHEN timed THEN format('    IF traced$ THEN outcome$ := freshet_internal.end_step(outcome$, %s); END IF;',
             CASE s.effect WHEN 'holds' THEN format('cardinality(%s)', s.target) WHEN 'refuses' THEN '0' WHEN 'calls' THEN '1' ELSE 'rows$' END) END,
@@ -110,16 +111,22 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     SELECT concat(E'DECLARE\n',
         (SELECT string_agg(format(E'  %s %s%s;\n', v.name, v.type, ' := ' || nullif(v.initial, 'NULL')), '') FROM unnest(variables) v),
         (SELECT string_agg(DISTINCT format(E'  %s %s[] := ''{}'';\n', s.target, freshet_internal.held_type(view_id, s.target)), '')
-         FROM unnest(steps) s WHERE s.effect = 'holds'))
+         FROM unnest(steps) s WHERE s.effect = 'holds' AND s.target NOT IN (SELECT v.name FROM unnest(variables) v)))
 $function$;
+
+-- An overloaded name needs the types of its arguments too.
+CREATE OR REPLACE PROCEDURE freshet_internal.create_private_function(name text, heading text, body text, arguments text DEFAULT '')
+LANGUAGE plpgsql AS $procedure$
+BEGIN
+    EXECUTE format('CREATE FUNCTION %s%s LANGUAGE plpgsql AS %L', name, heading, E'\n#variable_conflict use_column\n' || body);
+    EXECUTE format('REVOKE ALL ON FUNCTION %s%s FROM PUBLIC', name, arguments);
+END
+$procedure$;
 
 CREATE OR REPLACE PROCEDURE freshet_internal.create_function(view_id bigint, part text, heading text, body text)
 LANGUAGE plpgsql AS $procedure$
-DECLARE
-    name text := format('freshet_internal.view_%s_%s', view_id, part);
 BEGIN
-    EXECUTE format('CREATE FUNCTION %s%s LANGUAGE plpgsql AS %L', name, heading, E'\n#variable_conflict use_column\n' || body);
-    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', name);
+    CALL freshet_internal.create_private_function(format('freshet_internal.view_%s_%s', view_id, part), heading, body);
 END
 $procedure$;
 

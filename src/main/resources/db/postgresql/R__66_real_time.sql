@@ -23,7 +23,7 @@ $$;
 
 -- Says whether the view has a key. It has none in a schema-only dump, or to a snapshot that is older than it.
 CREATE OR REPLACE FUNCTION freshet_internal.check_read_key(view_id bigint, given uuid) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     wanted uuid := (SELECT read_key FROM freshet_catalog.view_real_time t WHERE t.view_id = $1);
 BEGIN
@@ -51,7 +51,7 @@ BEGIN
     END IF;
     usable := false;
     IF freshet_internal.check_read_key(view_id, read_key) AND to_regproc(routine) IS NOT NULL THEN
-        EXECUTE format('SELECT * FROM %s()', routine) INTO found_one;
+        found_one := freshet_internal.correct($1);
         IF found_one.usable$ THEN
             usable := true;
             lost := found_one.lost$;

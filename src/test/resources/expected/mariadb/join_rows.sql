@@ -25,17 +25,18 @@ CREATE INDEX view_N_search_8c0526ba_TAG ON freshet_internal.view_N_result_1 (c_i
 -- when pending$1 > 0
 BEGIN
   DECLARE row$c_id int(11);
+  DECLARE row$deleted$ boolean;
   DECLARE found$ CURSOR FOR
-    SELECT changed$1.c_id
+    SELECT changed$1.c_id, sum(changed$1.weight$) < 0 AS deleted$
     FROM (
-      SELECT entry$.old_1 AS c_id
+      SELECT entry$.old_1 AS c_id, -1 AS weight$
       FROM freshet_internal.log_of_orders entry$
       LEFT JOIN freshet_internal.consumed mark$ ON entry$.seq < @freshet_past_bits_1 AND mark$.log_id = 0 AND mark$.view_id = N AND mark$.block = entry$.seq >> 6
       WHERE entry$.batch > @freshet_floor_1
         AND (mark$.bits & (1 << (entry$.seq & 63)) <> 0) IS NOT TRUE
         AND entry$.op IN ('U', 'D')
       UNION ALL
-      SELECT entry$.new_1 AS c_id
+      SELECT entry$.new_1 AS c_id, 1 AS weight$
       FROM freshet_internal.log_of_orders entry$
       LEFT JOIN freshet_internal.consumed mark$ ON entry$.seq < @freshet_past_bits_1 AND mark$.log_id = 0 AND mark$.view_id = N AND mark$.block = entry$.seq >> 6
       WHERE entry$.batch > @freshet_floor_1
@@ -47,9 +48,9 @@ BEGIN
   DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
   OPEN found$;
   LOOP
-    FETCH found$ INTO row$c_id;
-    INSERT INTO freshet_internal.view_N_held_1_TAG (c_id)
-    VALUES (row$c_id);
+    FETCH found$ INTO row$c_id, row$deleted$;
+    INSERT INTO freshet_internal.view_N_held_1_TAG (c_id, deleted$)
+    VALUES (row$c_id, row$deleted$);
     SET rows$ = rows$ + 1;
   END LOOP;
 END;
@@ -59,17 +60,18 @@ SET @freshet_held_1 = @freshet_held_1 + rows$;
 -- when pending$2 > 0
 BEGIN
   DECLARE row$c_id_2 int(11);
+  DECLARE row$deleted$ boolean;
   DECLARE found$ CURSOR FOR
-    SELECT changed$2.c_id_2
+    SELECT changed$2.c_id_2, sum(changed$2.weight$) < 0 AS deleted$
     FROM (
-      SELECT entry$.old_1 AS c_id_2
+      SELECT entry$.old_1 AS c_id_2, -1 AS weight$
       FROM freshet_internal.log_of_customer entry$
       LEFT JOIN freshet_internal.consumed mark$ ON entry$.seq < @freshet_past_bits_2 AND mark$.log_id = 0 AND mark$.view_id = N AND mark$.block = entry$.seq >> 6
       WHERE entry$.batch > @freshet_floor_2
         AND (mark$.bits & (1 << (entry$.seq & 63)) <> 0) IS NOT TRUE
         AND entry$.op IN ('U', 'D')
       UNION ALL
-      SELECT entry$.new_1 AS c_id_2
+      SELECT entry$.new_1 AS c_id_2, 1 AS weight$
       FROM freshet_internal.log_of_customer entry$
       LEFT JOIN freshet_internal.consumed mark$ ON entry$.seq < @freshet_past_bits_2 AND mark$.log_id = 0 AND mark$.view_id = N AND mark$.block = entry$.seq >> 6
       WHERE entry$.batch > @freshet_floor_2
@@ -81,9 +83,9 @@ BEGIN
   DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
   OPEN found$;
   LOOP
-    FETCH found$ INTO row$c_id_2;
-    INSERT INTO freshet_internal.view_N_held_2_TAG (c_id_2)
-    VALUES (row$c_id_2);
+    FETCH found$ INTO row$c_id_2, row$deleted$;
+    INSERT INTO freshet_internal.view_N_held_2_TAG (c_id_2, deleted$)
+    VALUES (row$c_id_2, row$deleted$);
     SET rows$ = rows$ + 1;
   END LOOP;
 END;
@@ -117,6 +119,7 @@ BEGIN
         freshet_internal.view_N_held_1_TAG change$1
         WHERE (customer$1."id" = orders$1."customer_id")
           AND @freshet_held_1 > 0
+          AND NOT change$1.deleted$
           AND orders$1."id" = change$1.c_id
         UNION ALL
         SELECT stored$."id" AS c_id, stored$."total" AS c_total, stored$.c_id_2$TAG AS c_id_2,
@@ -138,6 +141,7 @@ BEGIN
         freshet_internal.view_N_held_2_TAG change$2
         WHERE (customer$2."id" = orders$2."customer_id")
           AND @freshet_held_2 > 0
+          AND NOT change$2.deleted$
           AND customer$2."id" = change$2.c_id_2
           AND NOT EXISTS (
             SELECT 1

@@ -154,7 +154,10 @@ FROM (
 -- when cardinality(held$1) > 0
 MERGE INTO freshet_internal.view_N_layer_1 stored$
 USING unnest(held$1) change$1
-ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$1.row_id$ FROM unnest(held$1) change$1))
+ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$1.row_id$
+  FROM unnest(held$1) change$1
+))
 WHEN MATCHED AND change$1.row_count$ > 0 THEN
   UPDATE SET avg = change$1.avg, avg_2 = change$1.avg_2, sum = change$1.sum, row_count$ = change$1.row_count$,
     count_1$ = change$1.count_1$, sum_2$ = change$1.sum_2$, sum_3$ = change$1.sum_3$,

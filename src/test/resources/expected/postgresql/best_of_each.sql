@@ -64,8 +64,8 @@ FROM (
     FROM freshet_internal.view_N_result stored$,
     unnest(held$1) change$1
     WHERE cardinality(held$1) > 0
-      AND stored$.key_hash$ = hash_record_extended(ROW(change$1.order_id), 0)
-      AND record_eq(ROW(stored$.order_id), ROW(change$1.order_id))
+      AND stored$.key_hash$ = coalesce(hashint4extended(change$1.order_id, 0), 0)
+      AND CASE WHEN stored$.order_id IS NOT DISTINCT FROM change$1.order_id THEN true END
     UNION ALL
     SELECT windowed$1.id, windowed$1.order_id, windowed$1.row_number, (NULL::tid) AS row_id$, 1 AS weight$
     FROM (

@@ -22,7 +22,7 @@ CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result (ke
 SELECT set_config('enable_mergejoin', 'off', true);
 
 -- Collect the change in shop_0.orders
--- when inserts$2 + updates$2 + deletes$2 > 0
+-- when (inserts$2 + updates$2 + deletes$2 > 0) AND NOT (updates$2 <= inserts$2 + deletes$2 AND inserts$2 + updates$2 + deletes$2 <= 100000)
 SELECT net$1.customer_id, net$1.placed, net$1.total, net$1.weight$
 FROM (
   SELECT signed$1.customer_id, signed$1.placed, signed$1.total,
@@ -52,6 +52,28 @@ FROM (
   HAVING sum(signed$1.weight$) <> 0
   OFFSET 0
 ) net$1;
+
+-- Collect the change in shop_0.orders, as it was logged
+-- when (inserts$2 + updates$2 + deletes$2 > 0) AND updates$2 <= inserts$2 + deletes$2 AND inserts$2 + updates$2 + deletes$2 <= 100000
+SELECT coalesce((entry$.old_row).value_2, entry$.old_2) AS customer_id,
+  coalesce((entry$.old_row).value_3, entry$.old_3) AS placed,
+  coalesce((entry$.old_row).value_4, entry$.old_4) AS total, -1 AS weight$
+FROM (
+  SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_2, entry$.old_3, entry$.old_4
+  FROM freshet_internal.log_of_orders entry$
+  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+    AND entry$.op <> 'I'
+) entry$
+UNION ALL
+SELECT coalesce((entry$.new_row).value_2, entry$.new_2) AS customer_id,
+  coalesce((entry$.new_row).value_3, entry$.new_3) AS placed,
+  coalesce((entry$.new_row).value_4, entry$.new_4) AS total, 1 AS weight$
+FROM (
+  SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_2, entry$.new_3, entry$.new_4
+  FROM freshet_internal.log_of_orders entry$
+  WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$2)
+    AND entry$.op <> 'D'
+) entry$;
 
 -- Collect the change in shop_0.customer
 -- when inserts$1 + updates$1 + deletes$1 > 0
@@ -127,8 +149,8 @@ FROM (
   GROUP BY input$.tier
   LIMIT no_limit$
 ) delta$
-LEFT JOIN freshet_internal.view_N_result stored$ ON stored$.key_hash$ = hash_record_extended(ROW(delta$.tier), 0)
-AND record_eq(ROW(stored$.tier), ROW(delta$.tier)),
+LEFT JOIN freshet_internal.view_N_result stored$ ON stored$.key_hash$ = coalesce(hashint4extended(delta$.tier, 0), 0)
+AND CASE WHEN stored$.tier IS NOT DISTINCT FROM delta$.tier THEN true END,
 LATERAL (
   SELECT (coalesce(stored$.row_count$, 0) + coalesce(delta$.delta_1$, 0)) AS row_count$
 ) totals$;
@@ -185,7 +207,10 @@ FROM (
 -- when cardinality(held$3) > 0
 MERGE INTO freshet_internal.view_N_result stored$
 USING unnest(held$3) change$3
-ON stored$.ctid = change$3.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$3.row_id$ FROM unnest(held$3) change$3))
+ON stored$.ctid = change$3.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$3.row_id$
+  FROM unnest(held$3) change$3
+))
 WHEN MATCHED AND change$3.row_count$ > 0 THEN
   UPDATE SET earliest = change$3.min, largest = change$3.max, row_count$ = change$3.row_count$
 WHEN MATCHED THEN

@@ -12,7 +12,7 @@ CREATE TABLE freshet_internal.view_N_result (
   id integer, name text, total numeric(10,2)
 );
 ALTER TABLE IF EXISTS freshet_internal.view_N_result ADD id_2 integer;
-ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 100);
+ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 95);
 CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result (id);
 CREATE INDEX IF NOT EXISTS view_N_search_2 ON freshet_internal.view_N_result (id_2);
 
@@ -23,9 +23,9 @@ SELECT set_config('enable_mergejoin', 'off', true);
 
 -- List the changed keys of shop_0.orders
 -- when inserts$1 + updates$1 + deletes$1 > 0
-SELECT changed$1.id
+SELECT changed$1.id, sum(changed$1.weight$) < 0 AS deleted$
 FROM (
-  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id
+  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id, -1 AS weight$
   FROM (
     SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1
     FROM freshet_internal.log_of_orders entry$
@@ -33,7 +33,7 @@ FROM (
       AND entry$.op <> 'I'
   ) entry$
   UNION ALL
-  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id
+  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id, 1 AS weight$
   FROM (
     SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1
     FROM freshet_internal.log_of_orders entry$
@@ -46,9 +46,9 @@ ORDER BY 1;
 
 -- List the changed keys of shop_0.customer
 -- when inserts$2 + updates$2 + deletes$2 > 0
-SELECT changed$2.id_2
+SELECT changed$2.id_2, sum(changed$2.weight$) < 0 AS deleted$
 FROM (
-  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id_2
+  SELECT coalesce((entry$.old_row).value_1, entry$.old_1) AS id_2, -1 AS weight$
   FROM (
     SELECT unnest(coalesce(entry$.old_rows, '{NULL}')) AS old_row, entry$.old_1
     FROM freshet_internal.log_of_customer entry$
@@ -56,7 +56,7 @@ FROM (
       AND entry$.op <> 'I'
   ) entry$
   UNION ALL
-  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id_2
+  SELECT coalesce((entry$.new_row).value_1, entry$.new_1) AS id_2, 1 AS weight$
   FROM (
     SELECT unnest(coalesce(entry$.new_rows, '{NULL}')) AS new_row, entry$.new_1
     FROM freshet_internal.log_of_customer entry$
@@ -88,6 +88,7 @@ FROM (
     unnest(held$1) change$1
     WHERE (customer$1.id = orders$1.customer_id)
       AND cardinality(held$1) > 0
+      AND NOT change$1.deleted$
       AND orders$1.id = change$1.id
     UNION ALL
     SELECT stored$.id, stored$.total, stored$.id_2, stored$.name, stored$.ctid AS row_id$, -1 AS weight$
@@ -108,6 +109,7 @@ FROM (
     unnest(held$2) change$2
     WHERE (customer$2.id = orders$2.customer_id)
       AND cardinality(held$2) > 0
+      AND NOT change$2.deleted$
       AND customer$2.id = change$2.id_2
       AND NOT EXISTS (
         SELECT 1
@@ -120,21 +122,39 @@ FROM (
   OFFSET 0
 ) net$1;
 
--- Delete the lost rows from freshet_internal.view_N_result
--- when cardinality(held$3) > 0
+-- Delete the lost rows first, since an index of freshet_internal.view_N_result refuses a passing duplicate
+-- when cardinality(held$3) > 0 AND freshet_internal.has_immediate_index('freshet_internal.view_N_result')
 DELETE FROM freshet_internal.view_N_result
 WHERE ctid = ANY (ARRAY(
   SELECT unnest(change$3.row_ids$[1:-change$3.weight$])
   FROM unnest(held$3) change$3
 ));
 
--- Insert the gained rows into freshet_internal.view_N_result
+-- Merge the rows that differ into freshet_internal.view_N_result
 -- when cardinality(held$3) > 0
-INSERT INTO freshet_internal.view_N_result (id, total, id_2, name)
-SELECT gained$.id, gained$.total, gained$.id_2, gained$.name
-FROM (
-  SELECT change$3.id, change$3.total, change$3.id_2, change$3.name,
-    generate_series(1, change$3.weight$) AS copy$
+MERGE INTO freshet_internal.view_N_result stored$
+USING (
+  SELECT after$.*, before$.row_id$
+  FROM (
+    SELECT change$3.id, change$3.id_2, change$3.row_ids$[1] AS row_id$
+    FROM unnest(held$3) change$3
+    WHERE change$3.weight$ < 0
+  ) before$
+  FULL JOIN (
+    SELECT change$3.id, change$3.total, change$3.id_2, change$3.name, change$3.weight$
+    FROM unnest(held$3) change$3
+    WHERE change$3.weight$ > 0
+  ) after$ ON before$.id = after$.id AND before$.id_2 = after$.id_2
+) pair$
+ON stored$.ctid = pair$.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$3.row_ids$[1] AS row_id$
   FROM unnest(held$3) change$3
-  WHERE change$3.weight$ > 0
-) gained$;
+  WHERE change$3.weight$ < 0
+))
+WHEN MATCHED AND pair$.weight$ > 0 THEN
+  UPDATE SET id = pair$.id, total = pair$.total, id_2 = pair$.id_2, name = pair$.name
+WHEN MATCHED THEN
+  DELETE
+WHEN NOT MATCHED AND pair$.weight$ > 0 THEN
+  INSERT (id, total, id_2, name)
+  VALUES (pair$.id, pair$.total, pair$.id_2, pair$.name);

@@ -72,7 +72,7 @@ WHERE ctid = ANY (ARRAY(
   FROM unnest(held$1) change$1, LATERAL (
     SELECT stored$.ctid FROM freshet_internal.view_N_result stored$
     WHERE stored$.row_hash$ = hash_record_extended(ROW(change$1.customer_id, change$1.page), 0)
-    AND record_eq(ROW(stored$.customer_id, stored$.page), ROW(change$1.customer_id, change$1.page))
+    AND CASE WHEN stored$.customer_id IS NOT DISTINCT FROM change$1.customer_id AND stored$.page IS NOT DISTINCT FROM change$1.page THEN true END
     LIMIT greatest(-change$1.weight$, 0)
   ) found$
   WHERE change$1.weight$ < 0

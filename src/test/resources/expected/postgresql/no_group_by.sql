@@ -125,7 +125,10 @@ unnest(held$2) change$2;
 -- when cardinality(held$1) > 0
 MERGE INTO freshet_internal.view_N_result stored$
 USING unnest(held$1) change$1
-ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$1.row_id$ FROM unnest(held$1) change$1))
+ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$1.row_id$
+  FROM unnest(held$1) change$1
+))
 WHEN MATCHED AND true THEN
   UPDATE SET n = change$1.count, total = change$1.sum, latest = change$1.max, least_status = change$1.min,
     row_count$ = change$1.row_count$, count_1$ = change$1.count_1$, sum_2$ = change$1.sum_2$

@@ -115,7 +115,10 @@ FROM (
 -- when cardinality(held$2) > 0
 MERGE INTO freshet_internal.view_N_layer_1 stored$
 USING unnest(held$2) change$2
-ON stored$.ctid = change$2.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$2.row_id$ FROM unnest(held$2) change$2))
+ON stored$.ctid = change$2.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$2.row_id$
+  FROM unnest(held$2) change$2
+))
 WHEN MATCHED AND change$2.row_count$ > 0 THEN
   UPDATE SET row_count$ = change$2.row_count$
 WHEN MATCHED THEN
@@ -269,7 +272,10 @@ FROM (
 -- when cardinality(held$5) > 0
 MERGE INTO freshet_internal.view_N_layer_2 stored$
 USING unnest(held$5) change$5
-ON stored$.ctid = change$5.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$5.row_id$ FROM unnest(held$5) change$5))
+ON stored$.ctid = change$5.row_id$ AND stored$.ctid = ANY (ARRAY(
+  SELECT change$5.row_id$
+  FROM unnest(held$5) change$5
+))
 WHEN MATCHED AND change$5.row_count$ > 0 THEN
   UPDATE SET max = change$5.max, row_count$ = change$5.row_count$
 WHEN MATCHED THEN
@@ -287,7 +293,7 @@ WHERE NOT EXISTS (
     FROM unnest(held$3) change$3
     WHERE change$3.weight$ <> 0
       AND hash_record_extended(ROW(change$3.id), 0) = hash_record_extended(ROW(change$7.id), 0)
-      AND record_eq(ROW(change$3.id), ROW(change$7.id))
+      AND CASE WHEN change$3.id IS NOT DISTINCT FROM change$7.id THEN true END
   );
 
 -- Collect the change in the rows derived from shop_0.customer, shop_0.orders
@@ -320,12 +326,12 @@ FROM (
             FROM unnest(held$3) change$3
             WHERE change$3.weight$ > 0
               AND hash_record_extended(ROW(change$3.id), 0) = hash_record_extended(ROW(change$7.id), 0)
-              AND record_eq(ROW(change$3.id), ROW(change$7.id))
+              AND CASE WHEN change$3.id IS NOT DISTINCT FROM change$7.id THEN true END
           )
           AND cardinality(held$1) > 0
           AND cardinality(held$7) > 0
           AND hash_record_extended(ROW(change$1.id), 0) = hash_record_extended(ROW(change$7.id), 0)
-          AND record_eq(ROW(change$1.id), ROW(change$7.id))
+          AND CASE WHEN change$1.id IS NOT DISTINCT FROM change$7.id THEN true END
       ) signed$6
       GROUP BY signed$6.id, signed$6.max, (ROW(signed$6.max)::text)
       HAVING sum(signed$6.weight$) <> 0

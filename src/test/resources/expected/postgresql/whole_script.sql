@@ -94,8 +94,8 @@ opening => ARRAY[
     SELECT obstacle$, obstacle_detail$
     $body$),
   freshet_internal.step(4, 'Read the view''s position in the log of shop_0.orders',
-    effect => 'assigns', target => 'position$1', guard => 'obstacle$ IS NULL', sql => $body$
-    SELECT * FROM freshet_internal.position_of(N, 0)
+    effect => 'calls', target => 'position$1', guard => 'obstacle$ IS NULL', sql => $body$
+    SELECT freshet_internal.position_of(N, 0)
     $body$),
   freshet_internal.step(5, 'Use cached plans',
     effect => 'calls', sql => $body$
@@ -163,8 +163,8 @@ fast => ARRAY[
       GROUP BY input$.status
       LIMIT no_limit$
     ) delta$
-    LEFT JOIN freshet_internal.view_N_result stored$ ON stored$.key_hash$ = hash_record_extended(ROW(delta$.status), 0)
-    AND record_eq(ROW(stored$.status), ROW(delta$.status)),
+    LEFT JOIN freshet_internal.view_N_result stored$ ON stored$.key_hash$ = coalesce(hashtextextended(delta$.status, 0), 0)
+    AND CASE WHEN stored$.status IS NOT DISTINCT FROM delta$.status THEN true END,
     LATERAL (
       SELECT (coalesce(stored$.row_count$, 0) + coalesce(delta$.delta_1$, 0)) AS row_count$,
         (coalesce(stored$.count_1$, 0) + coalesce(delta$.delta_2$, 0)) AS count_1$,
@@ -220,7 +220,10 @@ fast => ARRAY[
     effect => 'writes', guard => 'cardinality(held$1) > 0', sql => $body$
     MERGE INTO freshet_internal.view_N_result stored$
     USING unnest(held$1) change$1
-    ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(SELECT change$1.row_id$ FROM unnest(held$1) change$1))
+    ON stored$.ctid = change$1.row_id$ AND stored$.ctid = ANY (ARRAY(
+      SELECT change$1.row_id$
+      FROM unnest(held$1) change$1
+    ))
     WHEN MATCHED AND change$1.row_count$ > 0 THEN
       UPDATE SET total = change$1.sum, row_count$ = change$1.row_count$, count_1$ = change$1.count_1$,
         sum_2$ = change$1.sum_2$

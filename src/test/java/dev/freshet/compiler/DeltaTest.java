@@ -152,5 +152,10 @@ class DeltaTest {
             int number = held.size();
             return new Held(number, columns, Select.of("held_" + number, "h" + number, columns), "any_" + number);
         }
+
+        @Override
+        public void holdInstead(String purpose, String guard, String query, Held into) {
+            throw new AssertionError("These sources do not say how often their rows cancel out");
+        }
     }
 }

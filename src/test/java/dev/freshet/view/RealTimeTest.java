@@ -105,6 +105,32 @@ class RealTimeTest extends ViewScenario {
     }
 
     @Test
+    void groupsInDoubtAreRecomputedBesideThoseThatMerge() {
+        String largest = "select shop, max(amount), count(*) from sale group by shop";
+        create("largest", largest, REAL_TIME);
+        sql.execute("delete from sale where id = 2", "insert into sale values (4, 'south', 9), (5, 'west', 1)");
+        assertCorrected("largest", largest);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "alter table sale disable trigger user; delete from sale where id = 1; alter table sale enable trigger user",
+                "create table more () inherits (sale); insert into more values (9, 'east', 1)",
+                "alter table sale set unlogged",
+                "alter table sale drop constraint sale_pkey",
+                "call freshet.unbind('sale')"
+            })
+    void aVersionVouchesForNoViewWhoseTableHasChangedSince(String event) {
+        long id = create("totals", TOTALS, REAL_TIME).path("id").asLong();
+        String isSound = "select freshet_internal.has_sound_version(%d)".formatted(id);
+        assertThat(sql.value(isSound)).isEqualTo("t");
+        sql.execute("begin", event);
+        assertThat(sql.value(isSound)).isEqualTo("f");
+        sql.execute("rollback");
+    }
+
+    @Test
     void aDeferredViewRunsItsQueryUnderItsOwnTimeZone() {
         sql.execute("create table event (at timestamptz); insert into event values ('2031-01-01 23:00Z')");
         create(

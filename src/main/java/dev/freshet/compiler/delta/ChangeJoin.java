@@ -22,7 +22,10 @@ record ChangeJoin(Changes changes, Rows rows, RequiredColumns required, Dialect 
     /** Without {@code net}, the last stage may leave in pairs of rows that cancel out. */
     Change of(Plan.Join join, boolean net) {
         List<Stage> stages = JoinOrder.of(join);
-        Change change = changes.held(stages.get(0).input());
+        Plan first = stages.get(0).input();
+        Change change = stages.size() > 1 && stages.get(1).followsKey() && cannotFail(join)
+                ? changes.heldLoosely(first)
+                : changes.held(first);
         for (int next = 1; next < stages.size(); next++) {
             Stage stage = stages.get(next);
             Change paired = pair(stages.subList(0, next), change, stage, carried(join, stages, next));

@@ -13,6 +13,11 @@ public interface ChangeSource {
     /** Signed rows, which have not been netted. */
     Change change(List<Column> columns);
 
+    /** An SQL condition that the change is of modest size, and that few of its rows are likely to cancel out. */
+    default Optional<String> seldomCancels() {
+        return Optional.empty();
+    }
+
     /** The part of a layer that {@link #change} does not account for, if the source can lose rows unlogged. */
     default Optional<LostRange> lostRange(Plan layer) {
         return Optional.empty();

@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -108,6 +109,32 @@ public final class Changes {
         Change change = hold(purpose(plan), of(plan));
         known.put(plan, change);
         return change;
+    }
+
+    /**
+     * The same, for a reader that cannot fail and that nets or adds up what it makes of the rows. A table's change is then
+     * left gross where netting would take longer than it saves.
+     */
+    Change heldLoosely(Plan plan) {
+        Plan table = plan instanceof Plan.Filter filter && readsOneTableHarmlessly(filter) ? filter.input() : plan;
+        boolean alone = !required.isShared(plan) && required.clockUse(plan).isEmpty();
+        Optional<String> seldomCancels = alone && table instanceof Plan.Scan scan
+                ? workspace.source(scan).seldomCancels()
+                : Optional.empty();
+        if (seldomCancels.isEmpty()) {
+            return held(plan);
+        }
+        Change gross = gross(plan);
+        Change net = netted(gross);
+        String pending = "(" + gross.guard() + ") AND ";
+        Held held = workspace.hold(
+                purpose(plan), pending + "NOT (" + seldomCancels.get() + ")", net.sql(), net.columns(), List.of());
+        workspace.holdInstead(
+                purpose(plan) + ", as it was logged",
+                pending + seldomCancels.get(),
+                Select.unionAll(gross.branches(), net.columns()),
+                held);
+        return Change.of(held, net.columns());
     }
 
     Change hold(String purpose, Change change) {

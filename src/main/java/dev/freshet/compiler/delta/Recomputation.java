@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.compiler.plan.Column;
 import dev.freshet.compiler.plan.Maintained.Recompute;
 import dev.freshet.compiler.plan.Plan;
+import dev.freshet.compiler.plan.Plans;
+import dev.freshet.sql.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +17,9 @@ import java.util.stream.IntStream;
 /** The change of rows that are recomputed by key: those stored under each touched key, and those that belong there. */
 public record Recomputation(
         Recompute recompute, Rows rows, Changes changes, Workspace workspace, Expressions expressions) {
+
+    /** Whether a primary key's row is gone, so that its table need not be searched for it. */
+    private static final Column DELETED = new Column("deleted$", ColumnType.BOOLEAN);
 
     private record Touched(Recompute.KeySet keySet, Held keys) {}
 
@@ -42,9 +47,10 @@ public record Recomputation(
 
     private Optional<Touched> touched(Recompute.KeySet keySet) {
         List<Column> keys = keySet.columns();
-        Change change = keySet.logged()
-                .map(scan -> workspace.source(scan).change(keys))
-                .orElseGet(() -> changes.of(recompute.input()));
+        if (keySet.logged().isPresent()) {
+            return Optional.of(new Touched(keySet, loggedKeys(keySet.logged().get(), keys)));
+        }
+        Change change = changes.of(recompute.input());
         if (change.isNone()) {
             return Optional.empty();
         }
@@ -52,17 +58,27 @@ public record Recomputation(
         String sql = keys.isEmpty()
                 ? changed.sql(keys) + "\nLIMIT 1"
                 : expressions.grouped(changed, keys, Expressions.Sameness.EQUAL, List.of());
-        if (keySet.logged().isPresent()) {
-            // Searches in the order of a primary key go through its index, and often its table, just once.
-            sql += "\nORDER BY "
-                    + IntStream.rangeClosed(1, keys.size())
-                            .mapToObj(Integer::toString)
-                            .collect(joining(", "));
-        }
-        String subject = Changes.subject(keySet.logged().map(Plan.class::cast).orElse(recompute.input()));
+        String subject = Changes.subject(recompute.input());
         String purpose = keys.isEmpty() ? "See whether anything changed in " : "List the changed keys of ";
         List<Column> columns = keys.isEmpty() ? List.of(Select.ONE) : keys;
         return Optional.of(new Touched(keySet, workspace.hold(purpose + subject, change.guard(), sql, columns, keys)));
+    }
+
+    /** Searches in the order of a primary key go through its index, and often its table, just once. */
+    private Held loggedKeys(Plan.Scan scan, List<Column> keys) {
+        Change change = workspace.source(scan).change(keys);
+        Select changed = rows.subquery(change.branches(), Change.weighted(keys), "changed");
+        String deleted = Select.named("sum(" + changed.value(WEIGHT) + ") < 0", DELETED);
+        String sql = expressions.grouped(changed, keys, Expressions.Sameness.EQUAL, List.of(deleted)) + "\nORDER BY "
+                + IntStream.rangeClosed(1, keys.size())
+                        .mapToObj(Integer::toString)
+                        .collect(joining(", "));
+        return workspace.hold(
+                "List the changed keys of " + Changes.subject(scan),
+                change.guard(),
+                sql,
+                Plans.concat(keys, List.of(DELETED)),
+                keys);
     }
 
     private Select before(Touched touched, Select stored) {
@@ -79,9 +95,10 @@ public record Recomputation(
 
     private List<Select> after(Touched touched) {
         List<Column> keys = touched.keySet().columns();
-        List<Select> input = keys.isEmpty()
-                ? rows.branches(recompute.input())
-                : rows.withKeys(recompute.input(), keys, touched.keys().rowsIfAny());
+        Select all = touched.keys().rowsIfAny();
+        Select wanted = touched.keySet().logged().isPresent() ? all.where("NOT " + all.value(DELETED)) : all;
+        List<Select> input =
+                keys.isEmpty() ? rows.branches(recompute.input()) : rows.withKeys(recompute.input(), keys, wanted);
         return rows.body(recompute.body(), recompute.input(), input);
     }
 

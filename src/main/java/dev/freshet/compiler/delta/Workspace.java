@@ -24,4 +24,7 @@ public interface Workspace {
     default Change hold(String purpose, Change change, List<Column> searchedBy) {
         return Change.of(hold(purpose, change.guard(), change.sql(), change.columns(), searchedBy), change.columns());
     }
+
+    /** Adds a step that computes held rows in another way, under a guard that excludes that of their first step. */
+    void holdInstead(String purpose, String guard, String query, Held into);
 }

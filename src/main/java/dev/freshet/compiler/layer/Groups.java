@@ -19,7 +19,12 @@ public record Groups(Layer layer, Held held, Column rowCount) {
 
     /** Whether a group still has a row to show. An aggregate with no keys always does. */
     public String remains() {
-        return layer.keys().isEmpty() ? "true" : rows().value(rowCount) + " > 0";
+        return remains(rows());
+    }
+
+    /** The same, for groups that have not been held. */
+    public String remains(Select group) {
+        return layer.keys().isEmpty() ? "true" : group.value(rowCount) + " > 0";
     }
 
     /** The groups that would have fewer rows than none. */

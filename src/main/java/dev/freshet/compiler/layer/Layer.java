@@ -19,6 +19,24 @@ public record Layer(int number, Plan plan, List<Column> values, Map<Column, Stri
         return !shown.isEmpty();
     }
 
+    /** Columns that tell its rows apart and are never NULL: the primary keys of the tables that it joins. Or none. */
+    public List<Column> identity() {
+        if (!(plan instanceof Maintained.Recompute recompute)
+                || recompute.keySets().get(0).logged().isEmpty()) {
+            return List.of();
+        }
+        boolean onlyJoins = Plans.bottomUp(recompute.body()).stream()
+                .allMatch(operator -> operator instanceof Plan.Scan
+                        || operator instanceof Plan.Filter
+                        || operator instanceof Plan.Compute
+                        || operator instanceof Plan.Join);
+        return onlyJoins
+                ? recompute.keySets().stream()
+                        .flatMap(keys -> keys.columns().stream())
+                        .toList()
+                : List.of();
+    }
+
     /** The columns by which the layers above it find its rows. */
     public List<Column> keys() {
         if (plan instanceof Plan.Aggregate aggregate) {

@@ -118,6 +118,11 @@ public final class ProgramWriter implements Workspace {
         return held;
     }
 
+    @Override
+    public void holdInstead(String purpose, String guard, String query, Held into) {
+        add(new Action.Hold(purpose, guard, query, into, List.of()));
+    }
+
     Held newHeld(List<Column> columns) {
         return storage.held(++heldCount, aliases.next("change"), columns);
     }

@@ -11,6 +11,7 @@ import dev.freshet.compiler.plan.Plan;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A table whose changes come from its log. An entry is the loss of its old values and the gain of its new ones.
@@ -43,6 +44,11 @@ public record TableLog(
 
         /** An SQL condition that holds unless there are none. */
         String guard();
+
+        /** See {@link ChangeSource#seldomCancels}. */
+        default Optional<String> seldomCancels() {
+            return Optional.empty();
+        }
     }
 
     /** Pending entries that each have one row's values, in columns. */
@@ -73,6 +79,11 @@ public record TableLog(
                 List.of(image("old", "-1", columns), image("new", "1", columns)),
                 Change.weighted(columns),
                 List.of(pending.guard()));
+    }
+
+    @Override
+    public Optional<String> seldomCancels() {
+        return pending.seldomCancels();
     }
 
     /** A log holds a domain's values as those of its base type. */

@@ -45,12 +45,15 @@ record CommonSteps(long viewId, RoutineSteps steps) {
     /** Gives the stage that counts pending entries, which a refresh in stages repeats under its own snapshot. */
     Stage countPending(List<Log> logs, @Nullable String guard, Consumer<PartitionSteps> findMembers) {
         for (Log log : logs) {
-            steps.assign(
+            steps.declare(List.of(new Variable(log.variable("position"), "freshet_internal.log_position")));
+            steps.add(
                     "Read the view's position in the log of " + log.table().name(),
                     guard,
-                    "SELECT * FROM freshet_internal.position_of(%d, %d)"
+                    "SELECT freshet_internal.position_of(%d, %d)"
                             .formatted(viewId, log.stored().id()),
-                    List.of(new Variable(log.variable("position"), "freshet_internal.log_position")));
+                    Effect.CALLS,
+                    log.variable("position"),
+                    null);
         }
         partitioned(logs).forEach(findMembers);
         call("Use cached plans", "plan_steps(true)");

@@ -5,32 +5,43 @@ import static dev.freshet.engine.postgres.program.PostgresDialect.ROW_ID;
 import dev.freshet.compiler.delta.Held;
 import dev.freshet.compiler.delta.Select;
 import dev.freshet.compiler.layer.Action;
+import dev.freshet.compiler.layer.Groups;
+import dev.freshet.compiler.layer.LayerProgram;
+import dev.freshet.compiler.plan.Column;
+import dev.freshet.engine.postgres.InternalNames;
 import dev.freshet.engine.postgres.program.RoutineSteps.Effect;
+import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
+import dev.freshet.sql.Quoting;
+import dev.freshet.sql.Template;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
 
 /** Renders one layer's actions for a real-time read. What a refresh would write goes into the layer's correction. */
 final class CorrectionActions implements Action.Renderer {
-    /** A query for the rows that a layer gains, under its table's column names, and when it has any. */
-    record Gain(String query, String guard) {}
+    private static final String MOST_ROWS = "freshet_internal.most_held_rows()";
 
     private final RoutineSteps steps;
     private final PostgresLayerTable table;
     private final PostgresActions reads;
     private final Correction correction;
-    private Optional<Gain> gain = Optional.empty();
+    /** Whether the groups are the result's and are merged just once, so that only those in doubt need to be held. */
+    private final boolean settlesGroups;
 
-    CorrectionActions(RoutineSteps steps, PostgresLayerTable table) {
+    private CorrectionActions(RoutineSteps steps, PostgresLayerTable table, boolean settlesGroups) {
         this.steps = steps;
         this.table = table;
+        this.settlesGroups = settlesGroups;
         reads = new PostgresActions(steps, table, List.of());
         correction = Correction.of(table);
     }
 
-    /** The result's gain, which has no step, since only the database knows the order of that table's columns. */
-    Optional<Gain> resultGain() {
-        return gain;
+    static void render(LayerProgram layer, PostgresLayerTable table, RoutineSteps steps) {
+        long merges = layer.actions().stream()
+                .filter(Action.HoldGroups.class::isInstance)
+                .count();
+        CorrectionActions renderer =
+                new CorrectionActions(steps, table, layer.layer().isResult() && merges == 1);
+        layer.actions().forEach(action -> action.renderWith(renderer));
     }
 
     @Override
@@ -40,7 +51,11 @@ final class CorrectionActions implements Action.Renderer {
 
     @Override
     public void render(Action.HoldGroups action) {
-        reads.render(action);
+        if (settlesGroups) {
+            settle(action);
+        } else {
+            reads.render(action);
+        }
     }
 
     @Override
@@ -57,7 +72,9 @@ final class CorrectionActions implements Action.Renderer {
     public void render(Action.WriteGroups action) {
         Select group = action.groups().rows();
         String guard = action.groups().held().guard();
-        lose(group.where(group.value(ROW_ID) + " IS NOT NULL").sql(List.of(ROW_ID)), guard);
+        if (!settlesGroups) {
+            lose(group.where(group.value(ROW_ID) + " IS NOT NULL").sql(List.of(ROW_ID)), guard);
+        }
         gain(group.where(action.groups().remains()), guard);
     }
 
@@ -69,6 +86,36 @@ final class CorrectionActions implements Action.Renderer {
             reads.refuseUnlessFound(change, "cardinality(" + correction.lost() + ")");
         }
         gain(Refill.copies(change.rows(), table.layer().values()), change.guard());
+    }
+
+    /** Puts the merged groups straight into the correction, in the one pass that is most of a short read. */
+    private void settle(Action.HoldGroups action) {
+        Held held = action.into().held();
+        String merged = Select.parenthesised(action.query() + "\nLIMIT " + MOST_ROWS);
+        Select group = Select.of(merged, "group$", held.columns());
+        String count = group.value(action.into().rowCount());
+        String heldType = PostgresObjects.heldType(viewId(), held.number()).sql();
+        Template query = Template.of("""
+                SELECT coalesce(array_agg(${rowId} ORDER BY ${rowId}) FILTER (WHERE ${rowId} IS NOT NULL), '{}'),
+                  array_agg(${row}) FILTER (WHERE NOT (${unsettled}) AND ${remains}),
+                  coalesce(array_agg(ROW(group$.*)::${heldType}) FILTER (WHERE ${unsettled}), '{}'), count(*)
+                FROM ${groups}""")
+                .with("rowId", group.value(ROW_ID))
+                .with("unsettled", group.value(Groups.IN_DOUBT) + " OR " + count + " < 0")
+                .with("remains", action.into().remains(group))
+                .with("heldType", heldType)
+                .with("groups", group.from().get(0));
+        String unsettled = PostgresObjects.variable(held.number());
+        steps.declare(List.of(
+                new Variable(unsettled, heldType + "[]", "ARRAY[]::" + heldType + "[]"),
+                new Variable("groups$", "bigint")));
+        steps.assignAround(
+                action.purpose(),
+                action.guard(),
+                row -> query.with("row", row).render(),
+                resultRow(group),
+                String.join(", ", correction.lost(), correction.gained(), unsettled, "groups$"));
+        CorrectionProgram.refuseIf(steps, "groups$ = " + MOST_ROWS, "The change reaches too many groups.");
     }
 
     private void lose(String addresses, String guard) {
@@ -85,22 +132,37 @@ final class CorrectionActions implements Action.Renderer {
     }
 
     private void gain(Select rows, String guard) {
-        List<String> values = table.columnValues(rows::value);
+        String purpose = "List the rows that " + table.name() + " has gained";
+        UnaryOperator<String> query =
+                row -> "SELECT " + correction.gained() + " || ARRAY" + Select.parenthesised(rows.sqlOf(List.of(row)));
         if (table.layer().isResult()) {
-            List<String> names = table.columnNames();
-            List<String> items = IntStream.range(0, names.size())
-                    .mapToObj(index -> values.get(index) + " AS " + names.get(index))
-                    .toList();
-            gain = Optional.of(new Gain(rows.sqlOf(items), guard));
-            return;
+            steps.assignAround(purpose, guard, query, resultRow(rows), correction.gained());
+        } else {
+            String row = "ROW(" + String.join(", ", table.columnValues(rows::value)) + ")::" + table.name();
+            steps.add(purpose, guard, query.apply(row), Effect.ASSIGNS, correction.gained(), null);
         }
-        String row = "ROW(" + String.join(", ", values) + ")::" + table.name();
-        steps.add(
-                "List the rows that " + table.name() + " has gained",
-                guard,
-                "SELECT ARRAY" + Select.parenthesised(rows.sqlOf(List.of(row))),
-                Effect.ASSIGNS,
-                correction.gained(),
-                null);
+    }
+
+    /** The call that spells out a row of the result. Only the database knows the order of that table's columns. */
+    private String resultRow(Select rows) {
+        List<Column> values = table.layer().values();
+        return Template.of("freshet_internal.result_row(${view}, ARRAY[${names}]::name[], ARRAY[${values}]::text[])")
+                .with("view", viewId())
+                .with(
+                        "names",
+                        values.stream()
+                                .map(column ->
+                                        Quoting.literal(table.declared(column).name()))
+                                .toList())
+                .with(
+                        "values",
+                        values.stream()
+                                .map(column -> Quoting.literal(table.toStore(column, rows::value)))
+                                .toList())
+                .render();
+    }
+
+    private long viewId() {
+        return InternalNames.viewOf(table.name());
     }
 }

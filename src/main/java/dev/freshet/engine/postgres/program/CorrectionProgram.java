@@ -42,12 +42,16 @@ final class CorrectionProgram {
         ClockSteps clock = ClockSteps.of(viewId, layers, plan.stamps());
         CommonSteps common = new CommonSteps(viewId, steps);
         steps.declare(List.of(new Variable("requested$", "text", "text $$FORCE$$"), new Variable("obstacle$", "text")));
-        refuseIf("NOT freshet_internal.can_be_corrected(" + viewId + ")", "The logs cannot be trusted.");
+        refuseIf(
+                steps,
+                "NOT (freshet_internal.has_sound_version(%1$d) OR freshet_internal.can_be_corrected(%1$d))"
+                        .formatted(viewId),
+                "The logs cannot be trusted.");
         common.countPending(objects.logs(), null, PartitionSteps::peek);
         common.chooseByShare(objects.logs(), BREAK_EVEN, FEW_CHANGES);
         clock.readMoment(steps);
         clock.chooseAgain(steps);
-        refuseIf("method$ <> 'FAST'", "The query is the cheaper.");
+        refuseIf(steps, "method$ <> 'FAST'", "The query is the cheaper.");
         storage.sources().forEach(this::correctSource);
         refuseRealTimeStamps();
         String changes = Stream.concat(
@@ -58,15 +62,9 @@ final class CorrectionProgram {
         if (HashJoins.canServe(plan)) {
             common.avoidMergeJoins();
         }
-        CorrectionActions.Gain gain = new CorrectionActions.Gain("SELECT", "false");
-        for (LayerProgram layer : layers) {
-            CorrectionActions renderer = new CorrectionActions(steps, objects.table(layer.layer()));
-            layer.actions().forEach(action -> action.renderWith(renderer));
-            gain = renderer.resultGain().orElse(gain);
-        }
+        layers.forEach(layer -> CorrectionActions.render(layer, objects.table(layer.layer()), steps));
         clock.assignStamps(steps);
-        PostgresLayerTable result = objects.table(layers.get(layers.size() - 1).layer());
-        return steps.createCorrection(viewId, settings, gain, result.storedColumns());
+        return steps.createCorrection(viewId, settings);
     }
 
     private void correctSource(long sourceId, Correction correction) {
@@ -77,7 +75,7 @@ final class CorrectionProgram {
                 "SELECT * FROM freshet_internal.source_correction(NULL::%s, %d)"
                         .formatted(correction.table(), sourceId),
                 Plans.concat(List.of(new Variable(usable, "boolean")), correction.variables()));
-        refuseIf("NOT " + usable, "A view that it reads runs its query.");
+        refuseIf(steps, "NOT " + usable, "A view that it reads runs its query.");
     }
 
     /** A real-time view's stamps are those of the reader's moment, and so differ in every row. */
@@ -86,11 +84,12 @@ final class CorrectionProgram {
                 .map(log -> log.table().name())
                 .filter(table -> InternalNames.isShown(table) && !InternalNames.isResult(table))
                 .forEach(table -> refuseIf(
+                        steps,
                         "freshet_internal.is_real_time(" + InternalNames.viewOf(table) + ")",
                         "A view that it reads shows the clock."));
     }
 
-    private void refuseIf(String condition, String reason) {
+    static void refuseIf(RoutineSteps steps, String condition, String reason) {
         steps.add("Run the query instead", condition, "SELECT NULL, " + Quoting.literal(reason), Effect.REFUSES);
     }
 }

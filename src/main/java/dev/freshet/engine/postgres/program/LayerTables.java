@@ -1,6 +1,7 @@
 package dev.freshet.engine.postgres.program;
 
 import dev.freshet.compiler.derive.MaintenancePlan;
+import dev.freshet.compiler.layer.Layer;
 import dev.freshet.compiler.plan.Plan;
 import dev.freshet.engine.postgres.InternalNames;
 import dev.freshet.sql.ColumnType;
@@ -62,12 +63,19 @@ final class LayerTables {
             create.add(alter(table, columns.stream().map(column -> "ADD " + column)));
             drop.add(alter(table, target.hidden().stream().map(column -> "DROP IF EXISTS " + column.sql())));
         }
-        // Room in each page lets a group be updated without touching its indexes.
-        String options = "SET (fillfactor = " + (target.layer().plan() instanceof Plan.Aggregate ? 70 : 100) + ")";
+        String options = "SET (fillfactor = " + fillFactor(target.layer()) + ")";
         // However many copies a row has, the planner must go to them through the index.
         Stream<String> distinct =
                 target.hashes().stream().map(hash -> "ALTER " + target.name(hash) + " SET (n_distinct = -1)");
         create.add(alter(table, Stream.concat(Stream.of(options), distinct)));
+    }
+
+    /** Room in each page lets a row be updated without touching its indexes. A change reaches more groups than rows. */
+    private static int fillFactor(Layer layer) {
+        if (layer.plan() instanceof Plan.Aggregate) {
+            return 70;
+        }
+        return layer.identity().isEmpty() ? 100 : 95;
     }
 
     private static String alter(String table, Stream<String> actions) {

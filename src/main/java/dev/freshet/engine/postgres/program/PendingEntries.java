@@ -12,6 +12,7 @@ import dev.freshet.sql.ColumnType;
 import dev.freshet.sql.Template;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -20,6 +21,9 @@ import java.util.TreeMap;
  * @param entries the stored rows, of which a batch stands for several entries
  */
 record PendingEntries(Log log, Select entries) implements TableLog.Pending {
+    /** Beyond this many, netting might be what lets the change fit in memory. */
+    private static final int MOST_LEFT_GROSS = 100_000;
+
     @Override
     public Select images(String side, Map<Column, Integer> slots) {
         Select stored = entries.where("entry$.op <> " + (side.equals("old") ? "'I'" : "'D'"));
@@ -45,6 +49,18 @@ record PendingEntries(Log log, Select entries) implements TableLog.Pending {
     @Override
     public String guard() {
         return log.pendingCount() + " > 0";
+    }
+
+    /** What cancels out is mostly updates: of one row many times, or of columns that the view does not read. */
+    @Override
+    public Optional<String> seldomCancels() {
+        return Optional.of("%s <= %s + %s AND %s <= %d"
+                .formatted(
+                        log.variable("updates"),
+                        log.variable("inserts"),
+                        log.variable("deletes"),
+                        log.pendingCount(),
+                        MOST_LEFT_GROSS));
     }
 
     /** The rows of gained partitions, as inserts. */

@@ -1,7 +1,6 @@
 package dev.freshet.engine.postgres.program;
 
 import static dev.freshet.compiler.delta.Change.WEIGHT;
-import static dev.freshet.engine.postgres.program.PostgresDialect.ROW_ID;
 
 import dev.freshet.compiler.delta.Held;
 import dev.freshet.compiler.delta.Select;
@@ -81,32 +80,7 @@ final class PostgresActions implements Action.Renderer {
     @Override
     public void render(Action.WriteGroups action) {
         Groups groups = action.groups();
-        Select group = groups.rows();
-        String merge = Template.of("""
-                MERGE INTO ${table} stored$
-                USING ${groups}
-                ON stored$.ctid = ${rowId} AND stored$.ctid = ANY (ARRAY(SELECT ${rowId} FROM ${groups}))
-                WHEN MATCHED AND ${remains} THEN
-                  UPDATE SET ${assignments}
-                WHEN MATCHED THEN
-                  DELETE
-                WHEN NOT MATCHED AND ${remains} THEN
-                  INSERT (${columns})
-                  VALUES (${values})""")
-                .with("table", table.name())
-                .with("groups", group.from().get(0))
-                .with("rowId", group.value(ROW_ID))
-                .with("remains", groups.remains())
-                .with(
-                        "assignments",
-                        table.layer().values().stream()
-                                .filter(column -> !table.layer().keys().contains(column)
-                                        || !column.type().exact())
-                                .map(column -> table.name(column) + " = " + table.toStore(column, group::value))
-                                .toList())
-                .with("columns", table.columnNames())
-                .with("values", table.columnValues(group::value))
-                .render();
+        String merge = Merges.ofGroups(table, groups);
         int lastRead = steps.last();
         steps.add("Merge those groups into " + table.name(), groups.held().guard(), merge, Effect.WRITES);
         addStages(lastRead, groups.held());
@@ -114,26 +88,47 @@ final class PostgresActions implements Action.Renderer {
 
     @Override
     public void render(Action.WriteRows action) {
-        Held change = action.change();
-        Select changed = change.rows();
-        String lost = lostRows(action);
         int lastRead = steps.last();
-        steps.add(
-                "Delete the lost rows from " + table.name(),
-                change.guard(),
-                "DELETE FROM " + table.name().sql() + "\nWHERE ctid = ANY (ARRAY" + Select.parenthesised(lost) + ")",
-                Effect.WRITES);
+        if (table.layer().identity().isEmpty()) {
+            deleteAndInsert(action);
+        } else {
+            mergeByIdentity(action);
+        }
+        addStages(lastRead, action.change());
+    }
+
+    private void deleteAndInsert(Action.WriteRows action) {
+        Held change = action.change();
+        steps.add("Delete the lost rows from " + table.name(), change.guard(), delete(action), Effect.WRITES);
         if (action.rowIds().isEmpty()) {
             refuseUnlessFound(change, "rows$");
         }
-        Select gained = Refill.copies(changed, table.layer().values());
+        Select gained = Refill.copies(change.rows(), table.layer().values());
         String insert = Template.of("INSERT INTO ${table} (${columns})\n${rows}")
                 .with("table", table.name())
                 .with("columns", table.columnNames())
                 .with("rows", gained.sqlOf(table.columnValues(gained::value)))
                 .render();
         steps.add("Insert the gained rows into " + table.name(), change.guard(), insert, Effect.WRITES);
-        addStages(lastRead, change);
+    }
+
+    private void mergeByIdentity(Action.WriteRows action) {
+        Held change = action.change();
+        if (table.layer().isResult()) {
+            steps.add(
+                    "Delete the lost rows first, since an index of " + table.name() + " refuses a passing duplicate",
+                    change.guard() + " AND freshet_internal.has_immediate_index("
+                            + Quoting.literal(table.name().sql()) + ")",
+                    delete(action),
+                    Effect.WRITES);
+        }
+        String merge = Merges.ofRows(table, change.rows(), action.rowIds().orElseThrow());
+        steps.add("Merge the rows that differ into " + table.name(), change.guard(), merge, Effect.WRITES);
+    }
+
+    private String delete(Action.WriteRows action) {
+        return "DELETE FROM " + table.name().sql() + "\nWHERE ctid = ANY (ARRAY"
+                + Select.parenthesised(lostRows(action)) + ")";
     }
 
     /** The query for the addresses of the rows that go. */

@@ -1,5 +1,7 @@
 package dev.freshet.engine.postgres.program;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.compiler.delta.Change;
 import dev.freshet.compiler.delta.Dialect;
 import dev.freshet.compiler.delta.Expressions;
@@ -11,8 +13,11 @@ import dev.freshet.compiler.plan.Plan;
 import dev.freshet.sql.ColumnType;
 import dev.freshet.sql.Quoting;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** PostgreSQL's way of comparing, casting and hashing values of any type. */
 public final class PostgresDialect implements Dialect {
@@ -22,6 +27,12 @@ public final class PostgresDialect implements Dialect {
 
     /** A b-tree entry holds about 2,700 bytes. */
     private static final IndexLimits B_TREE = new IndexLimits(8, 1500);
+
+    private static final Set<String> PLAIN_TYPES =
+            Set.of("boolean", "date", "text", "timestamp with time zone", "timestamp without time zone", "uuid");
+
+    private static final Map<String, String> OWN_HASHES =
+            Map.of("integer", "hashint4extended", "bigint", "hashint8extended", "text", "hashtextextended");
 
     private PostgresDialect() {}
 
@@ -98,7 +109,7 @@ public final class PostgresDialect implements Dialect {
     public String sameKey(List<Column> columns, Function<Column, String> left, Function<Column, String> right) {
         List<String> one = comparands(columns, left, Expressions.Sameness.EQUAL);
         List<String> other = comparands(columns, right, Expressions.Sameness.EQUAL);
-        return hash(one) + " = " + hash(other) + "\nAND " + same(one, other);
+        return hash(one) + " = " + hash(other) + "\nAND " + same(columns, one, other);
     }
 
     @Override
@@ -141,8 +152,31 @@ public final class PostgresDialect implements Dialect {
         return "hash_record_extended(ROW(" + String.join(", ", values) + "), 0)";
     }
 
+    /** The same value for these columns' comparands. That of a row of one number or text needs no row to be built. */
+    String hash(List<Column> columns, List<String> values) {
+        String function = columns.size() == 1 && hasPlainEquality(columns.get(0).type())
+                ? OWN_HASHES.get(columns.get(0).type().base())
+                : null;
+        return function == null ? hash(values) : "coalesce(%s(%s, 0), 0)".formatted(function, values.get(0));
+    }
+
     /** Unlike IS NOT DISTINCT FROM, it uses each type's own equality and does not shrink the planner's estimate. */
     String same(List<String> left, List<String> right) {
         return "record_eq(ROW(" + String.join(", ", left) + "), ROW(" + String.join(", ", right) + "))";
+    }
+
+    /** The same for these columns' comparands, with no rows built where their types allow. CASE keeps the estimate. */
+    String same(List<Column> columns, List<String> left, List<String> right) {
+        if (columns.isEmpty() || !columns.stream().map(Column::type).allMatch(PostgresDialect::hasPlainEquality)) {
+            return same(left, right);
+        }
+        return IntStream.range(0, left.size())
+                .mapToObj(index -> left.get(index) + " IS NOT DISTINCT FROM " + right.get(index))
+                .collect(joining(" AND ", "CASE WHEN ", " THEN true END"));
+    }
+
+    /** No operator that a user defines can take the place of these types' own. */
+    private static boolean hasPlainEquality(ColumnType type) {
+        return !type.isDomain() && (type.isWholeNumber() || PLAIN_TYPES.contains(type.base()));
     }
 }

@@ -125,8 +125,8 @@ final class PostgresLayerTable implements LayerTable {
     private String matches(
             String alias, Column hash, List<Column> columns, Function<Column, String> row, Sameness sameness) {
         List<String> wanted = DIALECT.comparands(columns, row, sameness);
-        return alias + "." + name(hash) + " = " + DIALECT.hash(wanted) + "\nAND "
-                + DIALECT.same(DIALECT.comparands(columns, read(alias)::value, sameness), wanted);
+        return alias + "." + name(hash) + " = " + DIALECT.hash(columns, wanted) + "\nAND "
+                + DIALECT.same(columns, DIALECT.comparands(columns, read(alias)::value, sameness), wanted);
     }
 
     List<String> columnNames() {
@@ -138,7 +138,7 @@ final class PostgresLayerTable implements LayerTable {
         return names.keySet().stream().map(this::declared).toList();
     }
 
-    private Column declared(Column column) {
+    Column declared(Column column) {
         return DIALECT.column(
                 requireNonNull(names.get(column)), asText.contains(column) ? ColumnType.TEXT : column.type());
     }

@@ -148,7 +148,7 @@ final class PostgresObjects implements Storage {
     @Override
     public Held held(int number, String alias, List<Column> columns) {
         createTypes.add(Template.of("CREATE TYPE ${type} AS (${columns})")
-                .with("type", InternalNames.of(viewId, "held_" + number))
+                .with("type", heldType(viewId, number))
                 .with(
                         "columns",
                         columns.stream()
@@ -163,6 +163,10 @@ final class PostgresObjects implements Storage {
             }
         }
         return new Held(number, columns, rows, "cardinality(" + variable(number) + ") > 0");
+    }
+
+    static QualifiedName heldType(long viewId, int heldNumber) {
+        return InternalNames.of(viewId, "held_" + heldNumber);
     }
 
     static String variable(int heldNumber) {

@@ -2,7 +2,6 @@ package dev.freshet.engine.postgres.program;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.compiler.plan.Column;
 import dev.freshet.compiler.plan.Limits;
 import dev.freshet.compiler.program.Program;
 import dev.freshet.compiler.program.Step;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,10 +48,12 @@ final class RoutineSteps {
     /** Steps that follow one another, with the held rows that they take over and the variables that they pass on. */
     record Stage(boolean writes, int first, int last, List<String> loads, List<String> saves) {}
 
+    /** @param text the expression that gives the database the step's SQL */
     private record Entry(
             int number,
             Section section,
             Step step,
+            String text,
             Effect effect,
             @Nullable String target) {}
 
@@ -83,17 +85,41 @@ final class RoutineSteps {
             Effect effect,
             @Nullable String target,
             @Nullable String explained) {
-        length += sql.length();
+        add(new Step(phase(guard, effect), purpose, guard, sql, explained), Quoting.body(sql), effect, target);
+    }
+
+    /**
+     * Assigns a query that has a part which only the database can write.
+     *
+     * @param part the expression that gives that part's text
+     */
+    void assignAround(String purpose, String guard, UnaryOperator<String> query, String part, String target) {
+        // No SQL holds this character.
+        String sql = query.apply("\0");
+        int gap = sql.indexOf(0);
+        String text =
+                String.join(" || ", Quoting.body(sql.substring(0, gap)), part, Quoting.body(sql.substring(gap + 1)));
+        add(
+                new Step(phase(guard, Effect.ASSIGNS), purpose, guard, query.apply(part), null),
+                text,
+                Effect.ASSIGNS,
+                target);
+    }
+
+    private void add(Step step, String text, Effect effect, @Nullable String target) {
+        length += step.sql().length();
         Limits.PROGRAM_LENGTH.check(length);
-        Phase phase = switch (section) {
+        entries.add(new Entry(last() + 1, section, step, text, effect, target));
+        shown.add(step);
+    }
+
+    private Phase phase(@Nullable String guard, Effect effect) {
+        return switch (section) {
             case OPENING -> Phase.ALWAYS;
             case FAST -> Phase.FAST;
             case COMPLETE -> Phase.COMPLETE;
             case CLOSING -> guard == null || effect == Effect.RUNS ? Phase.ALWAYS : Phase.COMPLETE;
         };
-        Step step = new Step(phase, purpose, guard, sql, explained);
-        entries.add(new Entry(last() + 1, section, step, effect, target));
-        shown.add(step);
     }
 
     /** Has the quick form of a commit run the steps that {@code adding} adds. */
@@ -165,27 +191,17 @@ final class RoutineSteps {
                 .render();
     }
 
-    /** The statement that makes a real-time view's correction of these steps, and of what its result gains. */
-    String createCorrection(long viewId, List<String> settings, CorrectionActions.Gain gain, List<Column> columns) {
+    /** The statement that makes a real-time view's correction of these steps. */
+    String createCorrection(long viewId, List<String> settings) {
         return Template.of("""
                 CALL freshet_internal.create_correction(${view},
                 settings => ${settings},
                 variables => ${variables},
-
-                steps => ${steps},
-
-                gained_guard => ${guard}, gained_columns => ARRAY[${columns}]::name[], gained => ${gained})""")
+                steps => ${steps})""")
                 .with("view", viewId)
                 .with("settings", clauses(settings))
                 .with("variables", variables())
                 .with("steps", steps(Set.of(Section.values())))
-                .with("guard", Quoting.literal(gain.guard()))
-                .with(
-                        "columns",
-                        columns.stream()
-                                .map(column -> Quoting.literal(column.name()))
-                                .toList())
-                .with("gained", Quoting.body(gain.query()))
                 .render();
     }
 
@@ -228,7 +244,7 @@ final class RoutineSteps {
                 .with("target", argument("target", entry.target()))
                 .with("guard", argument("guard", step.guard()))
                 .with("explained", argument("explained", step.explained()))
-                .with("sql", Quoting.body(step.sql()))
+                .with("sql", entry.text())
                 .render();
     }
 

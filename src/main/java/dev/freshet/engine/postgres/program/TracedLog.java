@@ -26,6 +26,11 @@ record TracedLog(TableLog logged, Log log, PartitionTrace trace) implements Chan
         return logged.change(columns);
     }
 
+    @Override
+    public Optional<String> seldomCancels() {
+        return logged.seldomCancels();
+    }
+
     // low ≤ k ≤ high implies f(low) ≤ f(k) ≤ f(high), and that implies low − width ≤ k ≤ high + width
     @Override
     public Optional<LostRange> lostRange(Plan layer) {

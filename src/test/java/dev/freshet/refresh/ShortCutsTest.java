@@ -1,0 +1,105 @@
+package dev.freshet.refresh;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.view.ViewScenario;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** The work that a fast refresh leaves out, and the cases in which it must not. */
+class ShortCutsTest extends ViewScenario {
+    private static final String ROWS = "select id, shop, amount from sale";
+    private static final String SHARES =
+            "select s.shop, 100 / s.amount as share, count(*) as n from sale s join shop p on p.name = s.shop group by 1, 2";
+
+    @Test
+    void aRowThatKeepsItsKeyIsUpdatedInPlace() {
+        create("rows", ROWS);
+        create("above", "select shop, sum(amount) as total from rows group by shop");
+        sql.execute(
+                "update sale set amount = 11 where id = 1",
+                "update sale set id = 4 where id = 2",
+                "delete from sale where id = 3",
+                "insert into sale values (3, 'west', 7), (5, 'west', 8), (6, 'west', 9)",
+                "delete from sale where id = 6");
+        assertFastAndExact("rows", ROWS);
+        assertThat(refresh("above", "FAST").path("changes").toString())
+                .isEqualTo("{\"inserts\":2,\"updates\":2,\"deletes\":1}");
+    }
+
+    @Test
+    void rowsThatShareTheirKeysAreAllKept() {
+        String copies = "select id, generate_series(1, amount / 5) as n, shop from sale";
+        create("copies", copies);
+        sql.execute("update sale set shop = 'east', amount = amount + 5");
+        assertFastAndExact("copies", copies);
+    }
+
+    @Test
+    void aJoinIsGivenInsertsAsTheyWereLoggedAndNoExpressionMeetsARowThatIsGoneAgain() {
+        createShares();
+        sql.execute("insert into sale values (4, 'north', 0), (5, 'south', 50)", "delete from sale where id = 4");
+        assertThat(purposes(refresh("shares", "FAST"))).anyMatch(purpose -> purpose.endsWith("as it was logged"));
+        sql.assertViewEqualsQuery("shares", SHARES);
+    }
+
+    @Test
+    void updatesThatCancelOutReachNoJoin() {
+        createShares();
+        sql.execute("update sale set amount = amount + 1", "update sale set amount = amount - 1");
+        assertThat(purposes(refresh("shares", "FAST")))
+                .anyMatch(purpose -> purpose.startsWith("Collect the change"))
+                .noneMatch(purpose -> purpose.endsWith("as it was logged") || purpose.startsWith("Add the change"));
+        sql.assertViewEqualsQuery("shares", SHARES);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-amount", "amount * -10000000000", "shop", "shop collate \"C\"", "amount > 5"})
+    void aGroupThatABuildStoredIsFoundByItsKey(String key) {
+        sql.execute("insert into sale (id) values (4)");
+        String counts = "select %s as key, count(*) as n from sale group by 1".formatted(key);
+        create("counts", counts);
+        sql.execute("insert into sale select id + 10, shop, amount from sale");
+        assertFastAndExact("counts", counts);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            select count(*) from sale                                          | select 1                       | FAST     | off
+            select count(*) from sale                                          | select 1                       | COMPLETE | on
+            select count(*) from sale                                          | delete from sale where id = 1  | FAST     | on
+            select id, now() as seen from sale                                 | select 1                       | FAST     | on
+            select id, extract(epoch from now()) + amount as due from sale     | select 1                       | FAST     | on
+            """)
+    void onlyARefreshThatFindsNothingToDoCommitsLazily(String query, String change, String method, String synced) {
+        long id = create("watched", query, Map.of()).path("id").asLong();
+        sql.execute("""
+                create table seen (setting text);
+                create function note() returns trigger language plpgsql set search_path from current
+                as $$ begin insert into seen values (current_setting('synchronous_commit')); return null; end $$;
+                create trigger watch_%1$d after update on freshet_catalog.run for each row
+                when (new.view_id = %1$d and new.status = 'SUCCEEDED') execute function note()""".formatted(id));
+        try {
+            sql.execute(change);
+            refresh("watched", method);
+            assertThat(sql.rows("table seen")).containsExactly(synced);
+        } finally {
+            sql.execute("drop function note cascade");
+        }
+    }
+
+    private void createShares() {
+        sql.execute(
+                "create table shop (name text primary key); insert into shop values ('north'), ('south'); analyze sale, shop");
+        create("shares", SHARES);
+    }
+
+    private static List<String> purposes(JsonNode run) {
+        return each(run.path("statements"), "purpose");
+    }
+}
