@@ -150,10 +150,6 @@ public record Refreshes(Catalogs catalogs, Runs runs, Jobs jobs, RefreshSettings
         job.worker().lock(parts.stream().map(ViewRefresh::viewId).toList());
         refuseIfServed(catalog, job);
         parts.forEach(ViewRefresh::apply);
-        if (parts.stream().allMatch(ViewRefresh::wasIdle)) {
-            // A crash could then lose only the runs' own records.
-            catalog.engine().runner().commitLazily();
-        }
         // Last, since it locks the runs' rows, and a cancellation has to write them.
         parts.forEach(ViewRefresh::succeed);
     }

@@ -74,10 +74,6 @@ final class ViewRefresh {
         run.doing("Wait for the transaction to commit");
     }
 
-    boolean wasIdle() {
-        return run.wasIdle(requireNonNull(outcome), programRun);
-    }
-
     void succeed() {
         run.succeed(requireNonNull(outcome), programRun);
     }

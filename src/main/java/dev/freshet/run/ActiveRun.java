@@ -1,12 +1,10 @@
 package dev.freshet.run;
 
-import dev.freshet.compiler.program.Step;
 import dev.freshet.database.ManagedDatabase;
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.diagnostic.FreshetException;
 import dev.freshet.diagnostic.Problem;
 import dev.freshet.engine.Outcome;
-import dev.freshet.engine.RefreshMethod;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -71,23 +69,6 @@ public final class ActiveRun {
     /** The same, for a program that no other transaction can see yet. It may be a draft's. */
     public void running(long viewId, StoredProgram program) {
         activity = new Activity(IN_PROGRAM, viewId, program::steps);
-    }
-
-    /**
-     * Whether a refresh found nothing to do. The steps that write have guards, and come after those that choose the method.
-     */
-    public boolean wasIdle(Outcome outcome, long programId) {
-        if (outcome.method() != RefreshMethod.FAST || outcome.inserts() + outcome.updates() + outcome.deletes() > 0) {
-            return false;
-        }
-        List<StoredStep> steps = programs.apply(programId);
-        long opening = steps.stream()
-                .takeWhile(step -> step.phase() != Step.Phase.FAST)
-                .count();
-        return opening < steps.size()
-                && outcome.steps().stream()
-                        .filter(ran -> ran.position() > opening && ran.rows() > 0)
-                        .allMatch(ran -> steps.get(ran.position() - 1).guard() == null);
     }
 
     /**

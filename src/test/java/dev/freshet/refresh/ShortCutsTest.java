@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.view.ViewScenario;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -66,31 +64,6 @@ class ShortCutsTest extends ViewScenario {
         create("counts", counts);
         sql.execute("insert into sale select id + 10, shop, amount from sale");
         assertFastAndExact("counts", counts);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            select count(*) from sale                                          | select 1                       | FAST     | off
-            select count(*) from sale                                          | select 1                       | COMPLETE | on
-            select count(*) from sale                                          | delete from sale where id = 1  | FAST     | on
-            select id, now() as seen from sale                                 | select 1                       | FAST     | on
-            select id, extract(epoch from now()) + amount as due from sale     | select 1                       | FAST     | on
-            """)
-    void onlyARefreshThatFindsNothingToDoCommitsLazily(String query, String change, String method, String synced) {
-        long id = create("watched", query, Map.of()).path("id").asLong();
-        sql.execute("""
-                create table seen (setting text);
-                create function note() returns trigger language plpgsql set search_path from current
-                as $$ begin insert into seen values (current_setting('synchronous_commit')); return null; end $$;
-                create trigger watch_%1$d after update on freshet_catalog.run for each row
-                when (new.view_id = %1$d and new.status = 'SUCCEEDED') execute function note()""".formatted(id));
-        try {
-            sql.execute(change);
-            refresh("watched", method);
-            assertThat(sql.rows("table seen")).containsExactly(synced);
-        } finally {
-            sql.execute("drop function note cascade");
-        }
     }
 
     private void createShares() {
