@@ -66,6 +66,26 @@ class ShortCutsTest extends ViewScenario {
         assertFastAndExact("counts", counts);
     }
 
+    @Test
+    void aRowWhoseOneColumnHasSeveralSpellingsIsFoundByItsOwn() {
+        sql.execute("""
+                create collation caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+                create table tag (name text collate caseless);
+                insert into tag values ('a'), ('A'), ('b')""");
+        create("tags", "select name from tag");
+        sql.execute("delete from tag where name collate \"C\" = 'A'");
+        assertFastAndExact("tags", "select name from tag");
+    }
+
+    @Test
+    void rowsWhoseKeyCannotBeHashedAreDeletedAndInserted() {
+        sql.execute("create table flag (bits varbit primary key, n int); insert into flag values ('1', 1), ('10', 2)");
+        create("flags", "table flag");
+        sql.execute("update flag set n = n + 1");
+        assertThat(purposes(refresh("flags", "FAST"))).noneMatch(purpose -> purpose.startsWith("Merge"));
+        sql.assertViewEqualsQuery("flags", "table flag");
+    }
+
     private void createShares() {
         sql.execute(
                 "create table shop (name text primary key); insert into shop values ('north'), ('south'); analyze sale, shop");

@@ -117,6 +117,7 @@ public final class Changes {
      */
     Change heldLoosely(Plan plan) {
         Plan table = plan instanceof Plan.Filter filter && readsOneTableHarmlessly(filter) ? filter.input() : plan;
+        // No other reader may be given rows that were left gross.
         boolean alone = !required.isShared(plan) && required.clockUse(plan).isEmpty();
         Optional<String> seldomCancels = alone && table instanceof Plan.Scan scan
                 ? workspace.source(scan).seldomCancels()

@@ -19,7 +19,7 @@ public record Layer(int number, Plan plan, List<Column> values, Map<Column, Stri
         return !shown.isEmpty();
     }
 
-    /** Columns that tell its rows apart and are never NULL: the primary keys of the tables that it joins. Or none. */
+    /** Columns that tell its rows apart, are never NULL and can be hashed: its tables' primary keys. Or none. */
     public List<Column> identity() {
         if (!(plan instanceof Maintained.Recompute recompute)
                 || recompute.keySets().get(0).logged().isEmpty()) {
@@ -30,11 +30,10 @@ public record Layer(int number, Plan plan, List<Column> values, Map<Column, Stri
                         || operator instanceof Plan.Filter
                         || operator instanceof Plan.Compute
                         || operator instanceof Plan.Join);
-        return onlyJoins
-                ? recompute.keySets().stream()
-                        .flatMap(keys -> keys.columns().stream())
-                        .toList()
-                : List.of();
+        List<Column> keys = recompute.keySets().stream()
+                .flatMap(keySet -> keySet.columns().stream())
+                .toList();
+        return onlyJoins && keys.stream().allMatch(key -> key.type().hashable()) ? keys : List.of();
     }
 
     /** The columns by which the layers above it find its rows. */

@@ -154,7 +154,7 @@ public final class PostgresDialect implements Dialect {
 
     /** The same value for these columns' comparands. That of a row of one number or text needs no row to be built. */
     String hash(List<Column> columns, List<String> values) {
-        String function = columns.size() == 1 && hasPlainEquality(columns.get(0).type())
+        String function = values.size() == 1 && hasPlainEquality(columns.get(0).type())
                 ? OWN_HASHES.get(columns.get(0).type().base())
                 : null;
         return function == null ? hash(values) : "coalesce(%s(%s, 0), 0)".formatted(function, values.get(0));
