@@ -59,6 +59,7 @@ BEGIN
              WHEN builtin = 'money' THEN 'MONEY'
              WHEN builtin = 'bool' THEN 'BOOLEAN'
              WHEN builtin IN ('text', 'varchar') AND deterministic THEN 'TEXT'
+             WHEN t.typtype = 'e' THEN 'ENUM'
              ELSE 'OTHER' END,
         coalesce(freshet_internal.equality_of(t.oid, 'btree'), freshet_internal.equality_of(t.oid, 'hash')),
         deterministic AND (t.typtype = 'e' OR builtin IN ('numeric', 'bpchar') AND b.modifier <> -1

@@ -52,7 +52,8 @@ BEGIN
         RAISE EXCEPTION 'no long value has the type %', pg_typeof(value) USING ERRCODE = 'datatype_mismatch';
     END IF;
     SELECT c.relation, min(a.attname::text) FILTER (WHERE logged.slot = long_value.slot) AS name, string_agg(format(
-               ' AND t.%I %s coalesce(e.old_%3$s, e.new_%3$s)', a.attname, freshet_internal.equality_of(a.atttypid, 'btree'), logged.slot),
+               ' AND t.%I::%4$s %2$s coalesce(e.old_%3$s, e.new_%3$s)::%4$s', a.attname, freshet_internal.equality_of(a.atttypid, 'btree'),
+               logged.slot, format_type((freshet_internal.base_type(a.atttypid, -1)).type_id, -1)),
                '') FILTER (WHERE a.attnum = ANY (k.conkey)) AS same_key
     INTO source
     FROM freshet_catalog.log_capture c

@@ -33,6 +33,7 @@ public record ColumnType(
         MONEY,
         BOOLEAN,
         TEXT,
+        ENUM,
         OTHER
     }
 
@@ -51,6 +52,16 @@ public record ColumnType(
 
     public boolean isWholeNumber() {
         return family == Family.SMALL_INTEGER || family == Family.BIG_INTEGER;
+    }
+
+    /** The condition that two values are equal, for a type that has an equality. */
+    public String equal(String left, String right) {
+        return operand(left) + " " + equality + " " + operand(right);
+    }
+
+    /** An enum's operators do not take a domain over it. */
+    private String operand(String value) {
+        return family == Family.ENUM && isDomain() ? "CAST(" + value + " AS " + base + ")" : value;
     }
 
     /** The type as a column definition writes it. */

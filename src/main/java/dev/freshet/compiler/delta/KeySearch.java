@@ -57,6 +57,6 @@ final class KeySearch {
     }
 
     private Select equal(Select rows, Column key) {
-        return rows.where(rows.value(key) + " " + key.type().equality() + " " + wanted.value(key));
+        return rows.where(key.type().equal(rows.value(key), wanted.value(key)));
     }
 }

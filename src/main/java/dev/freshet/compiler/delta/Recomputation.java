@@ -116,8 +116,8 @@ public record Recomputation(
     /** Only for a primary key, which is never NULL. */
     private static String equal(Touched touched, Select candidates) {
         return touched.keySet().columns().stream()
-                .map(key -> candidates.value(key) + " " + key.type().equality() + " "
-                        + touched.keys().rows().value(key))
+                .map(key -> key.type()
+                        .equal(candidates.value(key), touched.keys().rows().value(key)))
                 .collect(joining(" AND "));
     }
 }

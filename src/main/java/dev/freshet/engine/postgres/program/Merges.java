@@ -37,7 +37,7 @@ final class Merges {
                 .with(
                         "same",
                         identity.stream()
-                                .map(key -> key.in("before$") + " " + key.type().equality() + " " + key.in("after$"))
+                                .map(key -> key.type().equal(key.in("before$"), key.in("after$")))
                                 .collect(joining(" AND ")))
                 .render();
         Select pair = Select.of(Select.parenthesised(pairs), "pair$", Plans.concat(weighted, List.of(ROW_ID)));

@@ -114,7 +114,7 @@ final class PostgresLayerTable implements LayerTable {
             return matches(alias, KEY_HASH, layer.keys(), key, Sameness.EQUAL);
         }
         return layer.keys().stream()
-                .map(column -> alias + "." + name(column) + " " + column.type().equality() + " " + key.apply(column))
+                .map(column -> column.type().equal(alias + "." + name(column), key.apply(column)))
                 .collect(joining(" AND "));
     }
 
