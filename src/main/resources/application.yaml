@@ -31,8 +31,6 @@ server:
     threads:
       # Threads start on demand. Each database limits how many may wait for it, so some are always left for the rest.
       max: 2000
-      # A thread keeps to one connection, and a refresh is quicker on a backend that has run it before.
-      min-spare: 1
 
 management:
   endpoints:

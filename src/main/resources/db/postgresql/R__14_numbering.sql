@@ -33,7 +33,11 @@ DECLARE
     id bigint;
 BEGIN
     LOCK TABLE freshet_internal.run_number_lock IN EXCLUSIVE MODE;
-    EXECUTE format('SELECT setval($1, last_value + is_called::integer) FROM %s', sequence) INTO id USING sequence;
+    id := setval(sequence, pg_sequence_last_value(sequence) + 1);
+    -- The sequence has yet to give a number.
+    IF id IS NULL THEN
+        EXECUTE format('SELECT setval($1, last_value) FROM %s', sequence) INTO id USING sequence;
+    END IF;
     RAISE SQLSTATE 'FR001';
 EXCEPTION WHEN SQLSTATE 'FR001' THEN
     RETURN id;

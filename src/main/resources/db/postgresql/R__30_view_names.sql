@@ -15,7 +15,7 @@ LEFT JOIN LATERAL (
     LIMIT 1) c ON true
 LEFT JOIN pg_namespace n ON n.oid = c.relnamespace;
 
--- Every request asks one of these three. A function keeps its plans, which the service's own statements do not.
+-- Every request asks one of these three. A function keeps its plans, even behind a pooler.
 CREATE OR REPLACE FUNCTION freshet_internal.view_called(in_schema name, called name) RETURNS SETOF bigint
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN

@@ -56,7 +56,10 @@ public final class ManagedDatabase {
                 settings.pool().timeout().plus(settings.ddl().patience()));
         engine = vendor.engine(pool);
         repositories = new Repositories(pool, vendor.catalogDialect());
-        plainSql = new PlainSql(pool, vendor.catalogDialect().getArraySupport().isSupported());
+        plainSql = new PlainSql(
+                pool,
+                engine.session(),
+                vendor.catalogDialect().getArraySupport().isSupported());
         transactions = new Transactions(pool, engine.session());
         ddl = new PatientDdl(transactions, engine.session(), admission, settings.ddl());
         migration = new FirstUse(engine.session()::migrate);

@@ -2,6 +2,7 @@ package dev.freshet.database;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.engine.SessionEngine;
 import java.sql.PreparedStatement;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -23,9 +24,11 @@ public final class PlainSql {
     private static final JsonMapper JSON = new JsonMapper();
 
     private final JdbcTemplate jdbc;
+    private final SessionEngine session;
     private final boolean hasArrays;
 
-    PlainSql(DataSource dataSource, boolean hasArrays) {
+    PlainSql(DataSource dataSource, SessionEngine session, boolean hasArrays) {
+        this.session = session;
         jdbc = new JdbcTemplate(dataSource);
         this.hasArrays = hasArrays;
     }
@@ -56,6 +59,7 @@ public final class PlainSql {
 
     private PreparedStatementSetter setter(@Nullable Object... parameters) {
         return statement -> {
+            session.keepPlan(statement);
             for (int index = 0; index < parameters.length; index++) {
                 statement.setObject(index + 1, stored(parameters[index]));
             }

@@ -1,6 +1,8 @@
 package dev.freshet.engine;
 
 import dev.freshet.sql.QualifiedName;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,9 @@ public interface SessionEngine {
     default Optional<String> endOfLazyInsert() {
         return Optional.empty();
     }
+
+    /** Has the server keep the plan of a statement that is sent often, where it can. */
+    default void keepPlan(PreparedStatement statement) throws SQLException {}
 
     /** Whether an error has doomed this transaction, so that a commit would roll it back and report success. */
     boolean isDoomed();

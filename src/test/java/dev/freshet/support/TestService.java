@@ -1,5 +1,7 @@
 package dev.freshet.support;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.FreshetApplication;
 import dev.freshet.database.Databases;
 import dev.freshet.database.ManagedDatabase;
@@ -11,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.web.server.WebServer;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
@@ -70,6 +74,10 @@ public final class TestService implements AutoCloseable {
 
     public <T> List<T> beans(Class<T> type) {
         return context.getBeanProvider(type).stream().toList();
+    }
+
+    public WebServer webServer() {
+        return requireNonNull(((WebServerApplicationContext) context).getWebServer());
     }
 
     public ManagedDatabase database() {

@@ -28,7 +28,8 @@ class PostgresVendor implements Vendor {
                 "ApplicationName", "freshet",
                 // With this the driver names the application as it connects, and not in a session-wide SET.
                 "assumeMinServerVersion", "15",
-                // A named prepared statement belongs to a session, and a transaction pooler gives us none.
+                // A named prepared statement belongs to a session, and a transaction pooler gives us none. See
+                // KeptPlans.
                 "prepareThreshold", "0",
                 // A run that is stopped waits for its cancel request, which a silent server never acknowledges.
                 "cancelSignalTimeout", "2",

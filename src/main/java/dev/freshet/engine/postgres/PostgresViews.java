@@ -60,7 +60,7 @@ record PostgresViews(
         return new PostgresViews(
                 new PostgresBinder(jdbc, statements, savepoints),
                 new PostgresStorage(jdbc, statements, tables, savepoints),
-                new PostgresStates(jdbc),
+                new PostgresStates(jdbc, statements),
                 new PostgresRunner(statements),
                 new PostgresReader(jdbc, statements, savepoints),
                 new PostgresMonitor(jdbc, dataSource),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.sql.PreparedStatement;
 import java.util.List;
 import javax.sql.DataSource;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementCallback;
 import org.springframework.jdbc.core.RowMapper;
@@ -31,6 +32,17 @@ public final class Statements {
     /** For a statement of every transaction or refresh, with no {@code ?} or brace. The driver keeps its parsed form. */
     public void executeOften(String sql) {
         jdbc.execute(sql, (PreparedStatementCallback<Boolean>) PreparedStatement::execute);
+    }
+
+    /** For a query of every refresh, with a {@code ?} for each text. The server keeps its plan too, where it can. */
+    public <T> List<T> queryOften(String sql, RowMapper<T> mapper, String... texts) {
+        return jdbc.query(
+                sql,
+                statement -> {
+                    KeptPlans.keep(statement);
+                    new ArgumentPreparedStatementSetter(texts).setValues(statement);
+                },
+                mapper);
     }
 
     public void executeAll(List<String> statements) {

@@ -73,7 +73,8 @@ public record PostgresRunner(Statements statements) implements ProgramRunner {
 
     private Outcome call(String sql) {
         return statements
-                .query("SELECT *, freshet_internal.moment() FROM (" + sql + ") outcome", (row, index) -> outcome(row))
+                .queryOften(
+                        "SELECT *, freshet_internal.moment() FROM (" + sql + ") outcome", (row, index) -> outcome(row))
                 .get(0);
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.diagnostic.ErrorCode;
 import dev.freshet.engine.ViewStates;
+import dev.freshet.engine.postgres.Statements;
 import dev.freshet.sql.QualifiedName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** The rows that a view's routine reads and writes. They name relations by regclass, which a dump keeps right. */
-public record PostgresStates(JdbcClient jdbc) implements ViewStates {
+public record PostgresStates(JdbcClient jdbc, Statements statements) implements ViewStates {
     @Override
     public long nextId() {
         return jdbc.sql("SELECT freshet_internal.next_number('freshet_catalog.view_number')")
@@ -50,11 +51,17 @@ public record PostgresStates(JdbcClient jdbc) implements ViewStates {
 
     @Override
     public Optional<Edition> editionOf(QualifiedName name) {
-        return jdbc.sql("SELECT * FROM freshet_internal.edition_of(?::name, ?::name)")
-                .params(name.schema(), name.name())
-                .query((row, index) -> new Edition(
-                        row.getLong(1), new QualifiedName(row.getString(2), row.getString(3)), row.getString(4)))
-                .optional();
+        return statements
+                .queryOften(
+                        "SELECT * FROM freshet_internal.edition_of(?::name, ?::name)",
+                        (row, index) -> new Edition(
+                                row.getLong(1),
+                                new QualifiedName(row.getString(2), row.getString(3)),
+                                row.getString(4)),
+                        name.schema(),
+                        name.name())
+                .stream()
+                .findFirst();
     }
 
     @Override

@@ -2,10 +2,13 @@ package dev.freshet.engine.postgres.session;
 
 import dev.freshet.engine.CatalogVersion;
 import dev.freshet.engine.SessionEngine;
+import dev.freshet.engine.postgres.KeptPlans;
 import dev.freshet.engine.postgres.Statements;
 import dev.freshet.sql.QualifiedName;
 import dev.freshet.sql.Quoting;
 import dev.freshet.sql.Template;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -93,6 +96,11 @@ public final class PostgresSession implements SessionEngine {
     @Override
     public Optional<String> endOfLazyInsert() {
         return Optional.of("\nRETURNING id, set_config('synchronous_commit', 'off', true)");
+    }
+
+    @Override
+    public void keepPlan(PreparedStatement statement) throws SQLException {
+        KeptPlans.keep(statement);
     }
 
     @Override
