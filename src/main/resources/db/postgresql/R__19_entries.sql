@@ -7,10 +7,11 @@ LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('freshet_internal.log_' || log_id::text) AND attname = 'batch_size');
 
 -- LZ4 makes a batch a third of its size, and saves its writer time. The server's other method would cost more than it saves.
+-- A batch that fits a page stays in the table, which spares its writer and its readers the TOAST index.
 CREATE OR REPLACE PROCEDURE freshet_internal.set_batch_storage(entries regclass)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('ALTER TABLE %1$s ALTER old_rows SET %2$s, ALTER new_rows SET %2$s', entries, (
+    EXECUTE format('ALTER TABLE %1$s ALTER old_rows SET %2$s, ALTER new_rows SET %2$s, SET (toast_tuple_target = 8160)', entries, (
         SELECT CASE WHEN 'lz4' = ANY (enumvals) THEN 'COMPRESSION lz4' ELSE 'STORAGE EXTERNAL' END
         FROM pg_settings WHERE name = 'default_toast_compression'));
 END
