@@ -3,14 +3,14 @@
 
 -- The state of everything that could make a view's logs or program untrue. A catalog row counts by its transaction and its
 -- address, which any change to it alters. A column's row also stands for its expression, and a table's triggers for the
--- suspension, mode, coverage and restoring of its log. There is no version where only the search can tell: for a pending gap,
--- a child, or a statement that has not ended. The planner inlines it.
+-- suspension, mode, coverage and restoring of its log. A table's file shows a TRUNCATE that the snapshot cannot see. There is
+-- no version where only the search can tell: for a pending gap, or a statement that has not ended. The planner inlines it.
 CREATE OR REPLACE FUNCTION freshet_internal.view_version(view_id bigint) RETURNS SETOF bytea
 LANGUAGE sql STABLE AS $$
     SELECT convert_to(concat(
         s.logged_tables::oid[], to_regproc(concat('freshet_internal.view_', s.view_id, '_refresh'))::oid, logs.versions, ARRAY(
             SELECT concat(d.xmin, d.ctid, CASE WHEN d.kind IN ('table', 'view', 'guard') THEN ARRAY(
-                SELECT concat(c.xmin, c.ctid, row_security_active(c.oid),
+                SELECT concat(c.xmin, c.ctid, row_security_active(c.oid), pg_relation_filenode(c.oid),
                     CASE WHEN c.relhastriggers THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_trigger WHERE tgrelid = c.oid ORDER BY tgname) END,
                     CASE WHEN d.kind <> 'guard' THEN
                         ARRAY(SELECT concat(xmin, ctid) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum) END,
@@ -33,13 +33,15 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Whether a version can vouch for a view. Its query has to be on record, since a suspension shows by dropping that, and so
--- has the table of each log. Only the search can tell of partitions, of children, or of a log that awaits its upgrade.
+-- has the table of each log, in the file that it has now. Only the search can tell of partitions, of children, or of a log that awaits its upgrade.
+-- A table counts as having children until it is analysed after losing the last.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_versioned(view_id bigint) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT bool_or(d.kind = 'view' AND d.object = to_regclass(format('freshet_internal.view_%s_query', $1)))
         AND NOT bool_or(EXISTS (
             SELECT FROM pg_class c
-            WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts WHEN 'table' THEN ARRAY[d.object] END) AND c.relhassubclass))
+            WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts WHEN 'table' THEN ARRAY[d.object] END)
+                AND (c.relhassubclass OR c.relfilenode <> pg_relation_filenode(c.oid))))
         AND NOT EXISTS (
             SELECT FROM freshet_catalog.log_reader r JOIN freshet_catalog.log_capture c USING (log_id)
             WHERE r.view_id = $1 AND (
@@ -73,8 +75,7 @@ BEGIN
             WHERE b.view_id = $1 AND b.kind <> 'column' AND freshet_internal.has_namesake(b.kind, b.object, b.schemas, b.name))
         AND NOT EXISTS (
             SELECT FROM freshet_catalog.log_reader r
-            WHERE r.view_id = $1 AND EXISTS (
-                SELECT FROM pg_subscription_rel WHERE srrelid IN (r.tableoid, to_regclass('freshet_internal.log_' || r.log_id))));
+            WHERE r.view_id = $1 AND freshet_internal.is_subscribed(r.log_id));
 END
 $$;
 
@@ -92,10 +93,13 @@ CREATE OR REPLACE FUNCTION freshet_internal.search_and_note(view_id bigint) RETU
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN QUERY
-    WITH obstacle AS MATERIALIZED (SELECT o.code, o.detail FROM freshet_internal.view_obstacles($1) o), noted AS (
+    WITH obstacle AS MATERIALIZED (SELECT o.code, o.detail FROM freshet_internal.view_obstacles($1) o),
+    taken AS MATERIALIZED (SELECT version FROM freshet_internal.view_version($1) version),
+    noted AS (
         INSERT INTO freshet_catalog.sound_version
-        SELECT $1, version FROM freshet_internal.view_version($1) version
-        WHERE NOT EXISTS (TABLE obstacle) AND freshet_internal.can_be_versioned($1)
+        SELECT $1, version FROM taken
+        -- The files are compared after the version is taken, since a TRUNCATE may commit between the two.
+        WHERE NOT EXISTS (TABLE obstacle) AND CASE WHEN version IS NOT NULL THEN freshet_internal.can_be_versioned($1) END
         ON CONFLICT ON CONSTRAINT sound_version_pkey DO UPDATE SET version = excluded.version)
     TABLE obstacle;
 END

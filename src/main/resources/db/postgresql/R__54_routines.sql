@@ -13,6 +13,7 @@
 --   writes       It changes stored rows.
 --   assigns      Its one row goes into the target variables.
 --   holds        Its rows go into the target, an array that later steps read.
+--   settles      Its one row has a correction's lost and gained rows, the groups to hold in the target, and a count of all.
 --   refuses      A row, of an error code and its detail, fails the refresh.
 --   compares     It makes the target table equal to a query, and gives the number of rows that it wrote.
 
@@ -62,6 +63,12 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
       END IF;
       line$ := freshet_internal.plan_steps(false);
     END IF;', s.target, freshet_internal.statement_of(view_id, s), freshet_internal.most_held_rows())
+            WHEN 'settles' THEN format(
+'    %s
+    INTO lost$, gained$, %s, rows$;
+    IF rows$ = %s THEN
+      RAISE EXCEPTION ''The change reaches too many groups.'';
+    END IF;', s.sql, s.target, freshet_internal.most_held_rows())
             WHEN 'refuses' THEN format(
 '    %s
     INTO refusal$, line$;
@@ -111,7 +118,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
     SELECT concat(E'DECLARE\n',
         (SELECT string_agg(format(E'  %s %s%s;\n', v.name, v.type, ' := ' || nullif(v.initial, 'NULL')), '') FROM unnest(variables) v),
         (SELECT string_agg(DISTINCT format(E'  %s %s[] := ''{}'';\n', s.target, freshet_internal.held_type(view_id, s.target)), '')
-         FROM unnest(steps) s WHERE s.effect = 'holds' AND s.target NOT IN (SELECT v.name FROM unnest(variables) v)))
+         FROM unnest(steps) s WHERE s.effect IN ('holds', 'settles')))
 $function$;
 
 -- An overloaded name needs the types of its arguments too.

@@ -1,13 +1,13 @@
 -- What a real-time view's own functions are made from, and what they call.
 
--- The first step of a correction, where the view has no sound version. A snapshot that is older than the routine has other
+-- Whether a correction holds, where the view has no sound version. A snapshot that is older than the routine has other
 -- layers and positions.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_corrected(view_id bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     routine oid := to_regproc(format('freshet_internal.view_%s_correction', view_id));
 BEGIN
-    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine)
+    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine) AND NOT freshet_internal.has_newer_tables(view_id)
         AND NOT freshet_internal.is_recovered(view_id) AND NOT EXISTS (SELECT FROM freshet_internal.view_obstacles(view_id));
 END
 $$;
@@ -70,8 +70,8 @@ BEGIN
   IF freshet_internal.locale() <> %3$L THEN
 %5$s;
   END IF;
-%4$s  -- Last, when the steps hold their locks.
-  usable$ := NOT freshet_internal.has_newer_tables(%2$s);
+%4$s  -- Last, when the steps have the locks that keep their tables from being truncated.
+  usable$ := freshet_internal.has_sound_version(%2$s) OR freshet_internal.can_be_corrected(%2$s);
 EXCEPTION WHEN OTHERS THEN
   RAISE DEBUG ''the view runs its query: %%'', SQLERRM;
   usable$ := false;

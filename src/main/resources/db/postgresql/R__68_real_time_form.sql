@@ -32,10 +32,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 FROM freshet_internal.correction(NULL::freshet_internal.view_%1$s_result, %1$s, %3$s) correction, LATERAL (
   %4$s
   UNION ALL
-  (SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained
-   UNION ALL
-   SELECT NULL::tid, * FROM freshet_internal.query_rows(%1$s, %3$s) query (%6$s) WHERE NOT correction.usable
-   OFFSET 0)
+  SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained
+  UNION ALL
+  (SELECT NULL::tid, * FROM freshet_internal.query_rows(%1$s, %3$s) query (%6$s) WHERE NOT correction.usable OFFSET 0)
 ) shown (row_id, %7$s)
 WHERE CASE WHEN shown.row_id IS NULL THEN true
            WHEN correction.usable AND (shown.row_id = ANY (ARRAY[correction.lost[width_bucket(shown.row_id, correction.lost)]])) IS NOT TRUE

@@ -167,6 +167,20 @@ class RealTimeTest extends ViewScenario {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"select", "select freshet_internal.check_for_readers(%d)"})
+    void aSnapshotThatIsOlderThanAReloadFindsTheViewAsEmptyAsItsTable(String meanwhile) {
+        long id = create("totals", TOTALS, Map.of("realTime", true)).path("id").asLong();
+        try (Sql reader = session()) {
+            reader.execute("begin isolation level repeatable read", "select 1");
+            sql.execute("truncate sale", "insert into sale values (1, 'east', 1)");
+            reader.execute(meanwhile.formatted(id));
+            assertThat(reader.rows("table totals"))
+                    .isEqualTo(reader.rows(TOTALS))
+                    .isEmpty();
+        }
+    }
+
     @Test
     void aFailureThatTheQueryWouldNotHaveIsNotTheReaders() {
         String query = "select shop, sum(100 / amount) as share from sale group by shop";

@@ -8,9 +8,9 @@ import dev.freshet.compiler.layer.Action;
 import dev.freshet.compiler.layer.Groups;
 import dev.freshet.compiler.layer.LayerProgram;
 import dev.freshet.compiler.plan.Column;
+import dev.freshet.compiler.plan.Plans;
 import dev.freshet.engine.postgres.InternalNames;
 import dev.freshet.engine.postgres.program.RoutineSteps.Effect;
-import dev.freshet.engine.postgres.program.RoutineSteps.Variable;
 import dev.freshet.sql.Quoting;
 import dev.freshet.sql.Template;
 import java.util.List;
@@ -18,8 +18,6 @@ import java.util.function.UnaryOperator;
 
 /** Renders one layer's actions for a real-time read. What a refresh would write goes into the layer's correction. */
 final class CorrectionActions implements Action.Renderer {
-    private static final String MOST_ROWS = "freshet_internal.most_held_rows()";
-
     private final RoutineSteps steps;
     private final PostgresLayerTable table;
     private final PostgresActions reads;
@@ -91,31 +89,37 @@ final class CorrectionActions implements Action.Renderer {
     /** Puts the merged groups straight into the correction, in the one pass that is most of a short read. */
     private void settle(Action.HoldGroups action) {
         Held held = action.into().held();
-        String merged = Select.parenthesised(action.query() + "\nLIMIT " + MOST_ROWS);
+        String merged = Select.parenthesised(action.query() + "\nLIMIT freshet_internal.most_held_rows()");
         Select group = Select.of(merged, "group$", held.columns());
         String count = group.value(action.into().rowCount());
         String heldType = PostgresObjects.heldType(viewId(), held.number()).sql();
         Template query = Template.of("""
                 SELECT coalesce(array_agg(${rowId} ORDER BY ${rowId}) FILTER (WHERE ${rowId} IS NOT NULL), '{}'),
                   array_agg(${row}) FILTER (WHERE NOT (${unsettled}) AND ${remains}),
-                  coalesce(array_agg(ROW(group$.*)::${heldType}) FILTER (WHERE ${unsettled}), '{}'), count(*)
+                  coalesce(array_agg(ROW(${toRecompute})::${heldType}) FILTER (WHERE ${unsettled}), '{}'), count(*)
                 FROM ${groups}""")
                 .with("rowId", group.value(ROW_ID))
                 .with("unsettled", group.value(Groups.IN_DOUBT) + " OR " + count + " < 0")
                 .with("remains", action.into().remains(group))
+                .with("toRecompute", toRecompute(action.into(), group))
                 .with("heldType", heldType)
                 .with("groups", group.from().get(0));
-        String unsettled = PostgresObjects.variable(held.number());
-        steps.declare(List.of(
-                new Variable(unsettled, heldType + "[]", "ARRAY[]::" + heldType + "[]"),
-                new Variable("groups$", "bigint")));
-        steps.assignAround(
+        steps.addAround(
                 action.purpose(),
                 action.guard(),
                 row -> query.with("row", row).render(),
                 resultRow(group),
-                String.join(", ", correction.lost(), correction.gained(), unsettled, "groups$"));
-        CorrectionProgram.refuseIf(steps, "groups$ = " + MOST_ROWS, "The change reaches too many groups.");
+                Effect.SETTLES,
+                PostgresObjects.variable(held.number()));
+    }
+
+    /** A group that is not settled is computed anew, so its merged values are left out, and the planner skips them. */
+    private static List<String> toRecompute(Groups groups, Select group) {
+        List<Column> kept = Plans.concat(groups.layer().keys(), List.of(ROW_ID, Groups.IN_DOUBT, groups.rowCount()));
+        return groups.held().columns().stream()
+                .map(column ->
+                        kept.contains(column) ? group.value(column) : PostgresDialect.INSTANCE.nullOf(column.type()))
+                .toList();
     }
 
     private void lose(String addresses, String guard) {
@@ -136,16 +140,22 @@ final class CorrectionActions implements Action.Renderer {
         UnaryOperator<String> query =
                 row -> "SELECT " + correction.gained() + " || ARRAY" + Select.parenthesised(rows.sqlOf(List.of(row)));
         if (table.layer().isResult()) {
-            steps.assignAround(purpose, guard, query, resultRow(rows), correction.gained());
+            steps.addAround(purpose, guard, query, resultRow(rows), Effect.ASSIGNS, correction.gained());
         } else {
             String row = "ROW(" + String.join(", ", table.columnValues(rows::value)) + ")::" + table.name();
             steps.add(purpose, guard, query.apply(row), Effect.ASSIGNS, correction.gained(), null);
         }
     }
 
-    /** The call that spells out a row of the result. Only the database knows the order of that table's columns. */
+    /**
+     * The call that spells out a row of the result. Only the database knows the order of that table's columns. Nothing
+     * reads a hidden one, so it is left null, unless it is of a domain that might refuse that.
+     */
     private String resultRow(Select rows) {
-        List<Column> values = table.layer().values();
+        List<Column> values = table.layer().values().stream()
+                .filter(column -> table.layer().shown().containsKey(column)
+                        || column.type().isDomain())
+                .toList();
         return Template.of("freshet_internal.result_row(${view}, ARRAY[${names}]::name[], ARRAY[${values}]::text[])")
                 .with("view", viewId())
                 .with(

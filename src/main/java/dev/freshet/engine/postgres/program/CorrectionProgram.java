@@ -42,16 +42,11 @@ final class CorrectionProgram {
         ClockSteps clock = ClockSteps.of(viewId, layers, plan.stamps());
         CommonSteps common = new CommonSteps(viewId, steps);
         steps.declare(List.of(new Variable("requested$", "text", "text $$FORCE$$"), new Variable("obstacle$", "text")));
-        refuseIf(
-                steps,
-                "NOT (freshet_internal.has_sound_version(%1$d) OR freshet_internal.can_be_corrected(%1$d))"
-                        .formatted(viewId),
-                "The logs cannot be trusted.");
         common.countPending(objects.logs(), null, PartitionSteps::peek);
         common.chooseByShare(objects.logs(), BREAK_EVEN, FEW_CHANGES);
         clock.readMoment(steps);
         clock.chooseAgain(steps);
-        refuseIf(steps, "method$ <> 'FAST'", "The query is the cheaper.");
+        refuseIf("method$ <> 'FAST'", "The query is the cheaper.");
         storage.sources().forEach(this::correctSource);
         refuseRealTimeStamps();
         String changes = Stream.concat(
@@ -75,7 +70,7 @@ final class CorrectionProgram {
                 "SELECT * FROM freshet_internal.source_correction(NULL::%s, %d)"
                         .formatted(correction.table(), sourceId),
                 Plans.concat(List.of(new Variable(usable, "boolean")), correction.variables()));
-        refuseIf(steps, "NOT " + usable, "A view that it reads runs its query.");
+        refuseIf("NOT " + usable, "A view that it reads runs its query.");
     }
 
     /** A real-time view's stamps are those of the reader's moment, and so differ in every row. */
@@ -84,12 +79,11 @@ final class CorrectionProgram {
                 .map(log -> log.table().name())
                 .filter(table -> InternalNames.isShown(table) && !InternalNames.isResult(table))
                 .forEach(table -> refuseIf(
-                        steps,
                         "freshet_internal.is_real_time(" + InternalNames.viewOf(table) + ")",
                         "A view that it reads shows the clock."));
     }
 
-    static void refuseIf(RoutineSteps steps, String condition, String reason) {
+    private void refuseIf(String condition, String reason) {
         steps.add("Run the query instead", condition, "SELECT NULL, " + Quoting.literal(reason), Effect.REFUSES);
     }
 }

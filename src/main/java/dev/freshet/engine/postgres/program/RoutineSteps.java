@@ -35,6 +35,7 @@ final class RoutineSteps {
         WRITES,
         ASSIGNS,
         HOLDS,
+        SETTLES,
         REFUSES,
         COMPARES
     }
@@ -89,21 +90,18 @@ final class RoutineSteps {
     }
 
     /**
-     * Assigns a query that has a part which only the database can write.
+     * Adds a query that has a part which only the database can write.
      *
      * @param part the expression that gives that part's text
      */
-    void assignAround(String purpose, String guard, UnaryOperator<String> query, String part, String target) {
+    void addAround(
+            String purpose, String guard, UnaryOperator<String> query, String part, Effect effect, String target) {
         // No SQL holds this character.
         String sql = query.apply("\0");
         int gap = sql.indexOf(0);
         String text =
                 String.join(" || ", Quoting.body(sql.substring(0, gap)), part, Quoting.body(sql.substring(gap + 1)));
-        add(
-                new Step(phase(guard, Effect.ASSIGNS), purpose, guard, query.apply(part), null),
-                text,
-                Effect.ASSIGNS,
-                target);
+        add(new Step(phase(guard, effect), purpose, guard, query.apply(part), null), text, effect, target);
     }
 
     private void add(Step step, String text, Effect effect, @Nullable String target) {
