@@ -46,7 +46,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
         format('  -- %s. %s', s.number, s.purpose),
         '  IF ' || condition || ' THEN',
         CASE WHEN timed THEN
-            format('    IF traced$ THEN outcome$ := freshet_internal.begin_step(outcome$, %s, %s); END IF;', view_id, s.number) END,
+            format(tracing, format('begin_step(outcome$, %s, %s)', view_id, s.number)) END,
         CASE WHEN with_plans AND s.effect NOT IN ('calls', 'runs') THEN format(
 '    FOR line$ IN EXPLAIN %s
     LOOP
@@ -79,11 +79,13 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
             -- An assignment needs no executor.
             WHEN 'calls' THEN format('    %s := %s;', coalesce(s.target, 'line$'), substr(s.sql, length('SELECT ') + 1))
             ELSE format(E'    %s%s;\n    GET DIAGNOSTICS rows$ = ROW_COUNT;', s.sql, E'\n    INTO ' || s.target) END,
-        CASE WHEN timed THEN format('    IF traced$ THEN outcome$ := freshet_internal.end_step(outcome$, %s); END IF;',
-            CASE s.effect WHEN 'holds' THEN format('cardinality(%s)', s.target) WHEN 'refuses' THEN '0' WHEN 'calls' THEN '1' ELSE 'rows$' END) END,
+        CASE WHEN timed THEN format(tracing, format('end_step(outcome$, %s)',
+            CASE s.effect WHEN 'holds' THEN format('cardinality(%s)', s.target) WHEN 'refuses' THEN '0' WHEN 'calls' THEN '1' ELSE 'rows$' END)) END,
         CASE WHEN condition IS NOT NULL THEN '  END IF;' END), E'\n\n' ORDER BY s.number) || E'\n\n', '')
     FROM unnest(steps) s,
-        nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition
+        nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition,
+        -- An IF would be a second expression. A backend looks through all that it has run whenever any table is made.
+        concat('    outcome$ := CASE WHEN traced$ THEN freshet_internal.%s ELSE outcome$ END;') tracing
 $function$;
 
 -- Layers can fail on a value that the query never evaluates. Their writes are then undone, and the closing steps fill

@@ -17,7 +17,7 @@ CREATE TABLE freshet_internal.view_N_layer_1 (sku character varying(5), avg nume
 ALTER TABLE IF EXISTS freshet_internal.view_N_layer_1 SET (fillfactor = 70), ALTER key_hash$ SET (n_distinct = -1);
 ALTER TABLE IF EXISTS freshet_internal.view_N_result ADD row_hash$ bigint;
 ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 100), ALTER row_hash$ SET (n_distinct = -1);
-CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_layer_1 (key_hash$);
+CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_layer_1 USING hash (key_hash$);
 CREATE INDEX IF NOT EXISTS view_N_search_2 ON freshet_internal.view_N_result (row_hash$);
 
 -- Fast refresh

@@ -110,7 +110,8 @@ WHERE ctid = ANY (ARRAY(
 -- Insert the gained rows into freshet_internal.view_N_result
 -- when cardinality(held$2) > 0
 INSERT INTO freshet_internal.view_N_result (id, order_id, place, key_hash$)
-SELECT gained$.id, gained$.order_id, gained$.row_number, hash_record_extended(ROW(gained$.order_id), 0)
+SELECT gained$.id, gained$.order_id, gained$.row_number,
+  coalesce(hashint4extended(gained$.order_id, 0), 0)
 FROM (
   SELECT change$2.id, change$2.order_id, change$2.row_number, generate_series(1, change$2.weight$) AS copy$
   FROM unnest(held$2) change$2

@@ -14,7 +14,7 @@ CREATE TABLE freshet_internal.view_N_result (
 );
 ALTER TABLE IF EXISTS freshet_internal.view_N_result ADD row_count$ bigint, ADD key_hash$ bigint;
 ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 70), ALTER key_hash$ SET (n_distinct = -1);
-CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result (key_hash$);
+CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result USING hash (key_hash$);
 
 -- Fast refresh
 
@@ -218,4 +218,4 @@ WHEN MATCHED THEN
 WHEN NOT MATCHED AND change$3.row_count$ > 0 THEN
   INSERT (tier, earliest, largest, row_count$, key_hash$)
   VALUES (change$3.tier, change$3.min, change$3.max, change$3.row_count$,
-    hash_record_extended(ROW(change$3.tier), 0));
+    coalesce(hashint4extended(change$3.tier, 0), 0));

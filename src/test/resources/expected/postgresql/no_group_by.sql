@@ -17,7 +17,7 @@ ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 70);
 -- Add the change in shop_0.orders to the groups that it touches
 -- when inserts$1 + updates$1 + deletes$1 > 0
 SELECT stored$.ctid AS row_id$,
-  (((delta$.delta_4$ AND totals$.count_1$ > 0 AND totals$.sum_2$ = 'NaN')) IS TRUE) AS in_doubt$,
+  (((delta$.delta_4$ AND totals$.count_1$ > 0 AND delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$,
   totals$.row_count$ AS count, totals$.sum_2$ AS sum,
   CASE WHEN (delta$.delta_5$ >= stored$.latest AND (delta$.delta_6$ >= delta$.delta_5$) IS NOT TRUE) THEN (
   SELECT max(input$.placed)

@@ -292,7 +292,7 @@ WHERE NOT EXISTS (
     SELECT 1
     FROM unnest(held$3) change$3
     WHERE change$3.weight$ <> 0
-      AND hash_record_extended(ROW(change$3.id), 0) = hash_record_extended(ROW(change$7.id), 0)
+      AND coalesce(hashint4extended(change$3.id, 0), 0) = coalesce(hashint4extended(change$7.id, 0), 0)
       AND CASE WHEN change$3.id IS NOT DISTINCT FROM change$7.id THEN true END
   );
 
@@ -325,12 +325,12 @@ FROM (
             SELECT 1
             FROM unnest(held$3) change$3
             WHERE change$3.weight$ > 0
-              AND hash_record_extended(ROW(change$3.id), 0) = hash_record_extended(ROW(change$7.id), 0)
+              AND coalesce(hashint4extended(change$3.id, 0), 0) = coalesce(hashint4extended(change$7.id, 0), 0)
               AND CASE WHEN change$3.id IS NOT DISTINCT FROM change$7.id THEN true END
           )
           AND cardinality(held$1) > 0
           AND cardinality(held$7) > 0
-          AND hash_record_extended(ROW(change$1.id), 0) = hash_record_extended(ROW(change$7.id), 0)
+          AND coalesce(hashint4extended(change$1.id, 0), 0) = coalesce(hashint4extended(change$7.id, 0), 0)
           AND CASE WHEN change$1.id IS NOT DISTINCT FROM change$7.id THEN true END
       ) signed$6
       GROUP BY signed$6.id, signed$6.max, (ROW(signed$6.max)::text)

@@ -48,7 +48,7 @@ CREATE VIEW freshet_internal.view_N_fresh_1 AS
 SELECT (CAST(groups$.status AS text)) AS status, (CAST(groups$.sum AS numeric)) AS total,
   (CAST(groups$.row_count$ AS bigint)) AS row_count$, (CAST(groups$.count_1$ AS bigint)) AS count_1$,
   (CAST(groups$.sum_2$ AS numeric)) AS sum_2$,
-  (CAST(hash_record_extended(ROW(groups$.status), 0) AS bigint)) AS key_hash$
+  (CAST(coalesce(hashtextextended(groups$.status, 0), 0) AS bigint)) AS key_hash$
 FROM (
   SELECT input$.status, sum(input$.total) AS sum, count(*) AS row_count$, count(input$.total) AS count_1$,
     sum(input$.total) AS sum_2$
@@ -109,26 +109,26 @@ opening => ARRAY[
     FROM freshet_internal.log_of_orders entry$
     WHERE freshet_internal.is_pending(entry$.xid, entry$.seq, position$1)
     $body$),
-  freshet_internal.step(7, 'Plan each step for the real size of its change',
-    effect => 'calls', guard => 'NOT at_commit$', sql => $body$
-    SELECT freshet_internal.plan_steps(false)
-    $body$),
-  freshet_internal.step(8, 'Choose the method',
+  freshet_internal.step(7, 'Choose the method',
     effect => 'assigns', target => 'method$, reason$, began$', sql => $body$
     SELECT method, reason, clock_timestamp() FROM freshet_internal.choose_method(requested$, obstacle_detail$, 0.2,
       ARRAY[OID]::oid[], ARRAY[inserts$1 + updates$1 + deletes$1]::bigint[])
     $body$),
-  freshet_internal.step(9, 'Choose again by what the view''s earlier runs took',
+  freshet_internal.step(8, 'Choose again by what the view''s earlier runs took',
     effect => 'assigns', target => 'method$, reason$', guard => 'requested$ NOT IN (''FAST'', ''COMPLETE'') AND obstacle$ IS NULL AND inserts$1 + updates$1 + deletes$1 > 0', sql => $body$
     SELECT method, reason FROM freshet_internal.learned_method(N,
       ARRAY[OID]::oid[], ARRAY[inserts$1 + updates$1 + deletes$1]::bigint[], method$, reason$)
+    $body$),
+  freshet_internal.step(9, 'Plan each step for the real size of its change',
+    effect => 'calls', guard => 'NOT at_commit$', sql => $body$
+    SELECT freshet_internal.plan_steps(false)
     $body$)]::freshet_internal.step[],
 
 fast => ARRAY[
   freshet_internal.step(10, 'Add the change in shop_0.orders to the groups that it touches',
     effect => 'holds', target => 'held$1', guard => 'inserts$1 + updates$1 + deletes$1 > 0', sql => $body$
     SELECT stored$.ctid AS row_id$,
-      (totals$.row_count$ > 0 AND ((delta$.delta_4$ AND totals$.count_1$ > 0 AND totals$.sum_2$ = 'NaN')) IS TRUE) AS in_doubt$,
+      (totals$.row_count$ > 0 AND ((delta$.delta_4$ AND totals$.count_1$ > 0 AND delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$,
       delta$.status, totals$.sum_2$ AS sum, totals$.row_count$, totals$.count_1$, totals$.sum_2$
     FROM (
       SELECT input$.status, sum(input$.weight$) AS delta_1$,
@@ -232,7 +232,7 @@ fast => ARRAY[
     WHEN NOT MATCHED AND change$1.row_count$ > 0 THEN
       INSERT (status, total, row_count$, count_1$, sum_2$, key_hash$)
       VALUES (change$1.status, change$1.sum, change$1.row_count$, change$1.count_1$, change$1.sum_2$,
-        hash_record_extended(ROW(change$1.status), 0))
+        coalesce(hashtextextended(change$1.status, 0), 0))
     $body$)]::freshet_internal.step[],
 
 complete => ARRAY[
@@ -361,7 +361,7 @@ stages => ARRAY[(false, 6, 6, '{}', '{inserts$1,updates$1,deletes$1}'), (false, 
   (true, 14, 14, '{held$1}', '{}')]::freshet_internal.stage[],
 at_commit => ARRAY[4, 5, 6, 10, 11, 12, 13, 14]::integer[]);
 
-CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result (key_hash$);
+CREATE INDEX IF NOT EXISTS view_N_search_1 ON freshet_internal.view_N_result USING hash (key_hash$);
 
 CALL freshet_internal.guard_storage(N);
 

@@ -61,7 +61,12 @@ class ShortCutsTest extends ViewScenario {
     void aGroupThatABuildStoredIsFoundByItsKey(String key) {
         sql.execute("insert into sale (id) values (4)");
         String counts = "select %s as key, count(*) as n from sale group by 1".formatted(key);
-        create("counts", counts);
+        long id = create("counts", counts).path("id").asLong();
+        String stored =
+                "select bool_and(key_hash$ = hash_record_extended(row(key), 0)) from freshet_internal.view_%d_result";
+        assertThat(sql.value(stored.formatted(id)))
+                .as("the hashes are those that every release stores")
+                .isEqualTo("t");
         sql.execute("insert into sale select id + 10, shop, amount from sale");
         assertFastAndExact("counts", counts);
     }
@@ -84,6 +89,22 @@ class ShortCutsTest extends ViewScenario {
         sql.execute("update flag set n = n + 1");
         assertThat(purposes(refresh("flags", "FAST"))).noneMatch(purpose -> purpose.startsWith("Merge"));
         sql.assertViewEqualsQuery("flags", "table flag");
+    }
+
+    @Test
+    void onlyTheLossOfANanHasAGroupReadAgain() {
+        sql.execute("""
+                create table reading (id int primary key, site int, level numeric(6, 2));
+                insert into reading values (1, 1, 'NaN'), (2, 1, 2), (3, 1, 3)""");
+        String levels =
+                "select site, sum(level) as total, avg(level) as mean, stddev(level) as spread from reading group by site";
+        create("levels", levels);
+        sql.execute("delete from reading where id = 2");
+        assertThat(purposes(refresh("levels", "FAST"))).noneMatch(purpose -> purpose.startsWith("Recompute"));
+        sql.assertViewEqualsQuery("levels", levels);
+        sql.execute("update reading set level = 1 where id = 1");
+        assertThat(purposes(refresh("levels", "FAST"))).anyMatch(purpose -> purpose.startsWith("Recompute"));
+        sql.assertViewEqualsQuery("levels", levels);
     }
 
     private void createShares() {

@@ -193,7 +193,7 @@ final class Accumulators {
             switch (call.argumentType().family()) {
                 case FLOAT, INTERVAL -> doubtAfterRemoval("");
                 default ->
-                    dialect.keepsTrace(call, input.argument(call), sum, this)
+                    dialect.keepsTrace(call, input.argument(call), sum, change(value), this)
                             .ifPresent(trace -> doubtAfterRemoval(" AND " + trace));
             }
             return sum;
@@ -207,12 +207,16 @@ final class Accumulators {
         private String sum(String value, ColumnType type, @Nullable Column column) {
             // Totals cannot read one another's new value, so the count's is spelled out.
             String count = valueCounter(call, null).merged();
-            String change = delta(dialect.aggregate("sum", dialect.weighted(call, value, WEIGHT), input.filter(call)));
+            String change = change(value);
             return after(keep(
                     dialect.aggregate("sum", value, input.filter(call)),
                     column,
                     hidden("sum", type),
                     before -> whenAny(count, dialect.addSums(call, before, change))));
+        }
+
+        private String change(String value) {
+            return delta(dialect.aggregate("sum", dialect.weighted(call, value, WEIGHT), input.filter(call)));
         }
 
         private void doubtAfterRemoval(String further) {

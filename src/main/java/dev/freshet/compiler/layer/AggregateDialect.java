@@ -58,8 +58,8 @@ public interface AggregateDialect {
     /** A stored sum and its change, of which either may be NULL. */
     String addSums(AggregateCall call, String stored, String change);
 
-    /** For a sum of decimals, the condition under which it may keep a trace of a value that has left. */
-    Optional<String> keepsTrace(AggregateCall call, String argument, String sum, Totals totals);
+    /** For a sum of decimals, with its change added, the condition that it may keep a trace of a value that has left. */
+    Optional<String> keepsTrace(AggregateCall call, String argument, String sum, String change, Totals totals);
 
     /** AVG, a variance or a standard deviation from running totals, to the same digits as the engine's own. */
     String statistic(AggregateCall call, String argument, String count, Totals totals);

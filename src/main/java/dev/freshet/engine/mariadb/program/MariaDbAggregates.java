@@ -83,7 +83,7 @@ final class MariaDbAggregates implements AggregateDialect {
 
     /** A decimal has a fixed scale, and no NaN. */
     @Override
-    public Optional<String> keepsTrace(AggregateCall call, String argument, String sum, Totals totals) {
+    public Optional<String> keepsTrace(AggregateCall call, String argument, String sum, String change, Totals totals) {
         return Optional.empty();
     }
 

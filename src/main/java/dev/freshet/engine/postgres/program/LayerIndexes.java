@@ -27,8 +27,14 @@ import java.util.function.Function;
 final class LayerIndexes {
     private static final int MAX_COLUMNS = 4;
 
+    /**
+     * @param definition what follows the table's name in CREATE INDEX
+     * @param prefersHash whether a new one is made as a hash index. A b-tree serves too, so a layout does not tell which.
+     */
+    record Index(String definition, boolean prefersHash) {}
+
     private final IdentityHashMap<Plan, PostgresLayerTable> layers = new IdentityHashMap<>();
-    private final Map<QualifiedName, Set<String>> definitions = new LinkedHashMap<>();
+    private final Map<QualifiedName, Set<Index>> definitions = new LinkedHashMap<>();
 
     LayerIndexes(List<PostgresLayerTable> tables, MaintenancePlan plan) {
         tables.forEach(table -> layers.put(table.layer().plan(), table));
@@ -46,20 +52,17 @@ final class LayerIndexes {
         }
     }
 
-    /** For each table, what follows its name in CREATE INDEX. */
-    Map<QualifiedName, Set<String>> definitions() {
+    Map<QualifiedName, Set<Index>> definitions() {
         return definitions;
     }
 
     private void addOwn(PostgresLayerTable stored) {
-        if (!stored.layer().keys().isEmpty()) {
-            add(
-                    stored.name(),
-                    list(
-                            stored::name,
-                            stored.hashesKey()
-                                    ? List.of(PostgresLayerTable.KEY_HASH)
-                                    : stored.layer().keys()));
+        if (stored.hashesKey()) {
+            // A hash index is the quicker, unless many rows share a key.
+            boolean oneRowEach = stored.layer().plan() instanceof Plan.Aggregate;
+            add(stored.name(), new Index(list(stored::name, List.of(PostgresLayerTable.KEY_HASH)), oneRowEach));
+        } else if (!stored.layer().keys().isEmpty()) {
+            add(stored.name(), list(stored::name, stored.layer().keys()));
         }
         if (stored.layer().plan() instanceof Maintained.Store) {
             add(stored.name(), list(stored::name, List.of(PostgresLayerTable.ROW_HASH)));
@@ -117,7 +120,11 @@ final class LayerIndexes {
     }
 
     private void add(QualifiedName table, String definition) {
-        definitions.computeIfAbsent(table, unused -> new LinkedHashSet<>()).add(definition);
+        add(table, new Index(definition, false));
+    }
+
+    private void add(QualifiedName table, Index index) {
+        definitions.computeIfAbsent(table, unused -> new LinkedHashSet<>()).add(index);
     }
 
     private static String list(Function<Column, String> names, List<Column> columns) {

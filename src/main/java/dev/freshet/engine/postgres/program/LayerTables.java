@@ -26,12 +26,14 @@ final class LayerTables {
             List<PostgresLayerTable> layers,
             MaintenancePlan plan,
             Function<ColumnType, String> typeIdentity) {
+        List<String> indexLayout = new ArrayList<>();
         new LayerIndexes(layers, plan)
                 .definitions()
-                .forEach((table, definitions) -> definitions.forEach(definition -> {
+                .forEach((table, indexes) -> indexes.forEach(wanted -> {
                     QualifiedName index = InternalNames.of(viewId, "search_" + (createIndexes.size() + 1));
-                    String statement =
-                            "CREATE INDEX IF NOT EXISTS " + index.name() + " ON " + table.sql() + " " + definition;
+                    String heading = "CREATE INDEX IF NOT EXISTS " + index.name() + " ON " + table.sql() + " ";
+                    String statement = heading + (wanted.prefersHash() ? "USING hash " : "") + wanted.definition();
+                    indexLayout.add(heading + wanted.definition());
                     createIndexes.add(statement);
                     if (layers.stream().anyMatch(target -> target.name().equals(table))) {
                         createOwnIndexes.add(statement);
@@ -45,7 +47,7 @@ final class LayerTables {
             target.hidden().forEach(column -> layout.add(column.sql() + " " + typeIdentity.apply(column.type())));
             layout.add(target.name().sql());
         }
-        layout.addAll(createIndexes);
+        layout.addAll(indexLayout);
     }
 
     private void addTable(PostgresLayerTable target) {

@@ -104,9 +104,10 @@ record PostgresAggregates(boolean forCommits) implements AggregateDialect {
     }
 
     @Override
-    public Optional<String> keepsTrace(AggregateCall call, String argument, String sum, Totals totals) {
+    public Optional<String> keepsTrace(AggregateCall call, String argument, String sum, String change, Totals totals) {
         return switch (call.argumentType().family()) {
-            case FIXED_DECIMAL -> Optional.of(sum + " = 'NaN'");
+            // A NaN that leaves makes the change NaN. One that stays is rightly still the sum.
+            case FIXED_DECIMAL -> Optional.of(change + " = 'NaN'");
             case FREE_DECIMAL -> Optional.of(scaleMayLinger("scale(" + argument + ")", sum, totals));
             default -> Optional.empty();
         };

@@ -107,9 +107,15 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public String sameKey(List<Column> columns, Function<Column, String> left, Function<Column, String> right) {
-        List<String> one = comparands(columns, left, Expressions.Sameness.EQUAL);
-        List<String> other = comparands(columns, right, Expressions.Sameness.EQUAL);
-        return hash(one) + " = " + hash(other) + "\nAND " + same(columns, one, other);
+        return matches(
+                columns,
+                comparands(columns, left, Expressions.Sameness.EQUAL),
+                comparands(columns, right, Expressions.Sameness.EQUAL));
+    }
+
+    /** The condition that two lists of these columns' comparands are the same, in a form that a hash join can use. */
+    String matches(List<Column> columns, List<String> one, List<String> other) {
+        return hash(columns, one) + " = " + hash(columns, other) + "\nAND " + same(columns, one, other);
     }
 
     @Override
@@ -147,28 +153,26 @@ public final class PostgresDialect implements Dialect {
         return new Expressions(this).grouping(columns, values, sameness);
     }
 
-    /** Fits an index whatever the values' length, and is the same for NULLs. */
-    String hash(List<String> values) {
-        return "hash_record_extended(ROW(" + String.join(", ", values) + "), 0)";
-    }
-
-    /** The same value for these columns' comparands. That of a row of one number or text needs no row to be built. */
+    /**
+     * The hash of these columns' comparands. It fits an index whatever their length, and is the same for NULLs. That of a
+     * row of one number or text is the value's own, and so needs no row to be built.
+     */
     String hash(List<Column> columns, List<String> values) {
         String function = values.size() == 1 && hasPlainEquality(columns.get(0).type())
                 ? OWN_HASHES.get(columns.get(0).type().base())
                 : null;
-        return function == null ? hash(values) : "coalesce(%s(%s, 0), 0)".formatted(function, values.get(0));
+        return function == null
+                ? "hash_record_extended(ROW(" + String.join(", ", values) + "), 0)"
+                : "coalesce(%s(%s, 0), 0)".formatted(function, values.get(0));
     }
 
-    /** Unlike IS NOT DISTINCT FROM, it uses each type's own equality and does not shrink the planner's estimate. */
-    String same(List<String> left, List<String> right) {
-        return "record_eq(ROW(" + String.join(", ", left) + "), ROW(" + String.join(", ", right) + "))";
-    }
-
-    /** The same for these columns' comparands, with no rows built where their types allow. CASE keeps the estimate. */
+    /**
+     * Whether these columns' comparands are the same. Unlike a bare IS NOT DISTINCT FROM, it uses each type's own equality
+     * and does not shrink the planner's estimate. No rows are built where the types allow.
+     */
     String same(List<Column> columns, List<String> left, List<String> right) {
         if (columns.isEmpty() || !columns.stream().map(Column::type).allMatch(PostgresDialect::hasPlainEquality)) {
-            return same(left, right);
+            return "record_eq(ROW(" + String.join(", ", left) + "), ROW(" + String.join(", ", right) + "))";
         }
         return IntStream.range(0, left.size())
                 .mapToObj(index -> left.get(index) + " IS NOT DISTINCT FROM " + right.get(index))

@@ -153,10 +153,9 @@ final class PostgresLayerTable implements LayerTable {
         List<String> items = new ArrayList<>(
                 layer.values().stream().map(column -> toStore(column, row)).toList());
         for (Column hash : hashes()) {
-            items.add(DIALECT.hash(
-                    hash.equals(KEY_HASH)
-                            ? DIALECT.comparands(layer.keys(), row, Sameness.EQUAL)
-                            : DIALECT.comparands(layer.values(), row, Sameness.IDENTICAL)));
+            List<Column> hashed = hash.equals(KEY_HASH) ? layer.keys() : layer.values();
+            Sameness sameness = hash.equals(KEY_HASH) ? Sameness.EQUAL : Sameness.IDENTICAL;
+            items.add(DIALECT.hash(hashed, DIALECT.comparands(hashed, row, sameness)));
         }
         return items;
     }

@@ -125,9 +125,9 @@ public final class PostgresProgram {
         List<Stage> stages = new ArrayList<>();
         steps.alsoAtCommit(
                 () -> stages.add(common.countPending(objects.logs(), "obstacle$ IS NULL", PartitionSteps::advance)));
-        common.planForSize(objects.logs(), "NOT at_commit$");
         boolean onlyGroups = layers.size() == 1 && plan.root() instanceof Plan.Aggregate;
         common.choose(objects.logs(), onlyGroups ? GROUPS_BREAK_EVEN : ROWS_BREAK_EVEN);
+        common.planForSize(objects.logs(), "NOT at_commit$");
 
         ClockSteps clock = ClockSteps.of(viewId, layers, plan.stamps());
         steps.alsoAtCommit(() -> clock.readMoment(steps));

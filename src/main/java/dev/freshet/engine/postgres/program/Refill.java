@@ -184,7 +184,7 @@ final class Refill {
                 SELECT (SELECT count(*) FROM lost$) + (SELECT count(*) FROM gained$)""")
                 .with("difference", Select.parenthesised(difference()))
                 .with("table", table)
-                .with("isCopy", DIALECT.hash(kept) + " = " + DIALECT.hash(lost) + "\nAND " + DIALECT.same(kept, lost))
+                .with("isCopy", DIALECT.matches(columns, kept, lost))
                 .with("insertInto", insertInto())
                 .with("gained", gained(difference))
                 .render();
