@@ -35,7 +35,8 @@ record KeyLookup(Plan.Scan scan, List<Expr> filters, Column key, Column referenc
     /** The rows that pass the filters and that the change refers to, where the engine can search for a set of keys. */
     Optional<Select> referredToBy(Change change, Rows rows, Dialect dialect, List<Column> columns) {
         Select table = rows.of(scan);
-        String references = change.rows().sqlOf(List.of(change.rows().value(reference)));
+        // The index would sort them itself, more slowly.
+        String references = change.rows().sqlOf(List.of(change.rows().value(reference))) + "\nORDER BY 1";
         return dialect.isAmong(table.value(key), references).map(found -> {
             // The fence keeps a filter's own index from being preferred.
             String sql = table.where(found).sql(columns) + "\n" + dialect.fence();
