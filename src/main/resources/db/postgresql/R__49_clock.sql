@@ -24,7 +24,7 @@ BEGIN
         EXECUTE format('SELECT freshet_internal.view_%s_overtaken(refreshed_at) FROM freshet_catalog.view_state WHERE view_id = $1', view_id)
         INTO overtaken USING view_id;
         RAISE EXCEPTION 'done';
-    EXCEPTION WHEN OTHERS THEN
+    EXCEPTION WHEN OTHERS OR assert_failure THEN
         RETURN overtaken;
     END;
 END

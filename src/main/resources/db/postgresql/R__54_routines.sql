@@ -182,7 +182,7 @@ BEGIN
 '%sBEGIN
 traced$ := NOT at_commit$;
 BEGIN
-%sEXCEPTION WHEN OTHERS OR query_canceled THEN
+%sEXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
   GET STACKED DIAGNOSTICS line$ = PG_EXCEPTION_DETAIL;
   outcome$ := freshet_internal.fail_step(outcome$, refusal$, SQLSTATE, SQLERRM, line$);
 END;

@@ -52,7 +52,7 @@ BEGIN
     RETURN true;
   END IF;
   RAISE SQLSTATE ''FR001'';
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR assert_failure THEN
   RETURN false;
 END', freshet_internal.declarations(view_id, variables, steps), view_id, freshet_internal.locale(),
             freshet_internal.code_of(view_id, steps, timed => false)));

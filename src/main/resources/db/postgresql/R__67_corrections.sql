@@ -65,19 +65,26 @@ BEGIN
     CALL freshet_internal.create_private_function('freshet_internal.correct',
         format('(%s, %s) STABLE ', result, outputs) || settings || freshet_internal.planner_settings(),
         format(
-'%1$sBEGIN
+'%1$s  files$ oid[] := %6$s;
+BEGIN
   lost$ := ''{}'';
   IF freshet_internal.locale() <> %3$L THEN
 %5$s;
   END IF;
-%4$s  -- Last, when the steps have the locks that keep their tables from being truncated.
-  usable$ := freshet_internal.has_sound_version(%2$s) OR freshet_internal.can_be_corrected(%2$s);
-EXCEPTION WHEN OTHERS THEN
+  IF NOT freshet_internal.has_sound_version(%2$s) THEN
+    usable$ := freshet_internal.can_be_corrected(%2$s);
+    IF NOT usable$ THEN
+      RETURN;
+    END IF;
+    files$ := NULL;
+  END IF;
+%4$s  usable$ := CASE WHEN files$ = %6$s THEN true ELSE NOT freshet_internal.has_newer_tables(%2$s) END;
+EXCEPTION WHEN OTHERS OR assert_failure THEN
   RAISE DEBUG ''the view runs its query: %%'', SQLERRM;
   usable$ := false;
 END', freshet_internal.declarations(view_id, freshet_internal.with_common(variables), steps), view_id,
             freshet_internal.locale(), freshet_internal.code_of(view_id, steps, timed => false),
-            format(passing_on, format('freshet_internal.view_%s_correction()', view_id))),
+            format(passing_on, format('freshet_internal.view_%s_correction()', view_id)), files),
         arguments => format('(%s)', result));
     CALL freshet_internal.create_function(view_id, 'correction', format('(%s) STABLE ', outputs) || freshet_internal.with_locale(''),
         format(passing_on, format('freshet_internal.correct(NULL::%s)', result)));

@@ -1,8 +1,6 @@
 package dev.freshet.engine.postgres.session;
 
 import dev.freshet.engine.Backend;
-import dev.freshet.engine.postgres.KeptPlans;
-import java.sql.Connection;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import org.postgresql.PGConnection;
@@ -14,18 +12,18 @@ public final class PostgresBackends {
 
     private PostgresBackends() {}
 
-    /** A pooler greets its clients with process ids of its own making. Without one, the connection may keep plans. */
+    /** A pooler greets its clients with process ids of its own making. */
     public static Backend of(JdbcClient connection) {
         return connection
                 .sql("SELECT pg_backend_pid(), clock_timestamp()")
                 .<Backend>query((row, index) -> {
-                    Connection own = row.getStatement().getConnection();
-                    int greeted = own.unwrap(PGConnection.class).getBackendPID();
-                    if (greeted != row.getInt(1)) {
-                        return new Pooled();
-                    }
-                    KeptPlans.allowOn(own);
-                    return new Direct(greeted, row.getObject(2, OffsetDateTime.class));
+                    int greeted = row.getStatement()
+                            .getConnection()
+                            .unwrap(PGConnection.class)
+                            .getBackendPID();
+                    return greeted == row.getInt(1)
+                            ? new Direct(greeted, row.getObject(2, OffsetDateTime.class))
+                            : new Pooled();
                 })
                 .single();
     }
