@@ -1,6 +1,6 @@
 -- What a real-time view's own functions are made from, and what they call.
 
--- Whether a correction holds, where the view has no sound version. A snapshot that is older than the routine has other
+-- Whether a correction would hold, where the view has no sound version. A snapshot that is older than the routine has other
 -- layers and positions.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_corrected(view_id bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
@@ -43,12 +43,15 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- Makes a view's correction from its steps. Any failure only makes it unusable, since the query itself may not have it.
+-- No step runs on logs that cannot be trusted, since rows that never existed together could keep it busy for ever. One of the
+-- tables can still be truncated before a step locks it, so their files are compared afterwards.
 -- The steps go into an overload of "correct" for the view's row type, which a read can therefore call with a cached plan.
 -- view_N_correction calls that under the view's locale. Setting one reads files, which most readers are spared.
 CREATE OR REPLACE PROCEDURE freshet_internal.create_correction(
-    view_id bigint, settings text, variables freshet_internal.variable[], steps freshet_internal.step[])
+    view_id bigint, settings text, tables oid[], variables freshet_internal.variable[], steps freshet_internal.step[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $procedure$
 DECLARE
+    files text := format('ARRAY[%s]::oid[]', (SELECT string_agg(format('pg_relation_filenode(%s::oid)', t), ', ') FROM unnest(tables) t));
     result text := format('freshet_internal.view_%s_result', view_id);
     outputs text := format('OUT usable$ boolean, OUT lost$ tid[], OUT gained$ %1$s[], OUT stamps$ %1$s', result);
     passing_on text :=

@@ -181,6 +181,36 @@ class RealTimeTest extends ViewScenario {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "truncate edge",
+                "alter table edge disable trigger user; delete from edge; alter table edge enable trigger user"
+            })
+    void noStepMeetsRowsThatNeverExistedTogether(String emptying) {
+        sql.execute("create table edge (a int, b int); insert into edge values (1, 2)");
+        String reached = """
+                with recursive e as (select distinct a, b from edge),
+                  r (n) as (select 1 union all select e.b from r join e on e.a = r.n)
+                select n from r""";
+        create("reached", reached, REAL_TIME);
+        sql.execute(emptying, "insert into edge values (2, 1)", "set statement_timeout = '20s'");
+        sql.assertViewEqualsQuery("reached", reached);
+    }
+
+    @Test
+    void anAssertionOnARowThatTheQuerySkipsIsNotTheReadersAndFailsNoForcedRefresh() {
+        sql.execute("""
+                create function checked(n int) returns int immutable language plpgsql as $$ begin assert n > 0; return n; end $$;
+                insert into sale select i, 'east', i from generate_series(100, 2000) i; analyze sale; set enable_seqscan = off""");
+        String first = "select id, checked(amount) as amount from sale order by id limit 1";
+        create("first", first, REAL_TIME);
+        sql.execute("insert into sale values (9, 'west', -1)", "delete from sale where id = 1");
+        sql.assertViewEqualsQuery("first", first);
+        refresh("first", "FORCE");
+        sql.assertViewEqualsQuery("first", first);
+    }
+
     @Test
     void aFailureThatTheQueryWouldNotHaveIsNotTheReaders() {
         String query = "select shop, sum(100 / amount) as share from sale group by shop";

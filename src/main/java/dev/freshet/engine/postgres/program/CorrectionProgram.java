@@ -59,7 +59,10 @@ final class CorrectionProgram {
         }
         layers.forEach(layer -> CorrectionActions.render(layer, objects.table(layer.layer()), steps));
         clock.assignStamps(steps);
-        return steps.createCorrection(viewId, settings);
+        return steps.createCorrection(
+                viewId,
+                settings,
+                objects.logs().stream().map(log -> log.table().id()).toList());
     }
 
     private void correctSource(long sourceId, Correction correction) {

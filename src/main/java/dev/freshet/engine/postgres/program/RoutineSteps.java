@@ -189,13 +189,15 @@ final class RoutineSteps {
                 .render();
     }
 
-    /** The statement that makes a real-time view's correction of these steps. */
-    String createCorrection(long viewId, List<String> settings) {
+    /** The statement that makes a real-time view's correction of these steps, which may read these tables. */
+    String createCorrection(long viewId, List<String> settings, List<Long> tableIds) {
         return Template.of("""
                 CALL freshet_internal.create_correction(${view},
                 settings => ${settings},
+                tables => ARRAY[${tables}]::oid[],
                 variables => ${variables},
                 steps => ${steps})""")
+                .with("tables", tableIds.stream().map(String::valueOf).toList())
                 .with("view", viewId)
                 .with("settings", clauses(settings))
                 .with("variables", variables())
