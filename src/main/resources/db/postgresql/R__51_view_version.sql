@@ -33,8 +33,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Whether a version can vouch for a view. Its query has to be on record, since a suspension shows by dropping that, and so
--- has the table of each log, in the file that it has now. Only the search can tell of partitions, of children, or of a log that awaits its upgrade.
--- A table counts as having children until it is analysed after losing the last.
+-- has the table of each log. No table may have been truncated since the snapshot. Only the search can tell of partitions, of
+-- children, or of a log that awaits its upgrade. A table counts as having children until it is analysed after losing the last.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_versioned(view_id bigint) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT bool_or(d.kind = 'view' AND d.object = to_regclass(format('freshet_internal.view_%s_query', $1)))

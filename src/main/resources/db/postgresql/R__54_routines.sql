@@ -13,7 +13,8 @@
 --   writes       It changes stored rows.
 --   assigns      Its one row goes into the target variables.
 --   holds        Its rows go into the target, an array that later steps read.
---   settles      Its one row has a correction's lost and gained rows, the groups to hold in the target, and a count of all.
+--   settles      For a real-time view's result alone. Its one row has the rows lost, those gained, the groups to hold in the
+--                target, and the number of groups that it merged.
 --   refuses      A row, of an error code and its detail, fails the refresh.
 --   compares     It makes the target table equal to a query, and gives the number of rows that it wrote.
 
@@ -37,6 +38,12 @@ RETURN CASE (step).effect
         freshet_internal.held_type(view_id, (step).target), (step).sql, freshet_internal.most_held_rows())
     ELSE (step).sql END;
 
+-- One expression, where an IF would make two. A backend caches a plan for each expression that it has run, and goes through
+-- them all whenever any session makes or drops a table, so fewer keep the next refresh quick.
+CREATE OR REPLACE FUNCTION freshet_internal.tracing_code(call text) RETURNS text
+LANGUAGE sql STABLE
+RETURN format('    outcome$ := CASE WHEN traced$ THEN freshet_internal.%s ELSE outcome$ END;', call);
+
 -- The PL/pgSQL that runs steps, each under its guard. Given a method, they run only for that.
 CREATE OR REPLACE FUNCTION freshet_internal.code_of(
     view_id bigint, steps freshet_internal.step[], method text DEFAULT NULL, with_plans boolean DEFAULT false,
@@ -46,7 +53,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
         format('  -- %s. %s', s.number, s.purpose),
         '  IF ' || condition || ' THEN',
         CASE WHEN timed THEN
-            format(tracing, format('begin_step(outcome$, %s, %s)', view_id, s.number)) END,
+            freshet_internal.tracing_code(format('begin_step(outcome$, %s, %s)', view_id, s.number)) END,
         CASE WHEN with_plans AND s.effect NOT IN ('calls', 'runs') THEN format(
 '    FOR line$ IN EXPLAIN %s
     LOOP
@@ -79,13 +86,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $function$
             -- An assignment needs no executor.
             WHEN 'calls' THEN format('    %s := %s;', coalesce(s.target, 'line$'), substr(s.sql, length('SELECT ') + 1))
             ELSE format(E'    %s%s;\n    GET DIAGNOSTICS rows$ = ROW_COUNT;', s.sql, E'\n    INTO ' || s.target) END,
-        CASE WHEN timed THEN format(tracing, format('end_step(outcome$, %s)',
+        CASE WHEN timed THEN freshet_internal.tracing_code(format('end_step(outcome$, %s)',
             CASE s.effect WHEN 'holds' THEN format('cardinality(%s)', s.target) WHEN 'refuses' THEN '0' WHEN 'calls' THEN '1' ELSE 'rows$' END)) END,
         CASE WHEN condition IS NOT NULL THEN '  END IF;' END), E'\n\n' ORDER BY s.number) || E'\n\n', '')
     FROM unnest(steps) s,
-        nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition,
-        -- An IF would be a second expression. A backend looks through all that it has run whenever any table is made.
-        concat('    outcome$ := CASE WHEN traced$ THEN freshet_internal.%s ELSE outcome$ END;') tracing
+        nullif(concat_ws(' AND ', 'method$ = ' || quote_literal(method), '(' || s.guard || ')'), '') condition
 $function$;
 
 -- Layers can fail on a value that the query never evaluates. Their writes are then undone, and the closing steps fill

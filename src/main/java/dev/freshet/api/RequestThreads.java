@@ -1,12 +1,12 @@
-package dev.freshet.api.argument;
+package dev.freshet.api;
 
 import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.stereotype.Component;
 
 /**
- * Ends request threads soon after they fall idle. An old thread keeps to whichever connection it used last, while a new
- * one takes the pool's oldest. Refreshes so gather on one backend, and each is quicker where it has run before.
+ * Ends request threads soon after they fall idle. Hikari gives an old thread whichever connection it used last, and a new
+ * one the pool's oldest. Refreshes so gather on one backend, and each is quicker where it has run before.
  */
 @Component
 class RequestThreads implements WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> {

@@ -59,6 +59,7 @@ final class Connector extends AbstractDataSource {
             Connection connection = login.connect();
             try {
                 Backend backend = vendor.backendOf(clientOn(connection));
+                backend.setUp(connection);
                 login.socket().ifPresent(socket -> links.add(new Link(socket, backend)));
                 return connection;
             } catch (DataAccessException failure) {

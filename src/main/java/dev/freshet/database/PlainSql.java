@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Statements on the catalog with no mapping of entities, which would be a third of a short refresh's time. Parameters
- * are stored as a repository would store them.
+ * are stored as a repository would store them. The server keeps each statement's plan, where it can.
  */
 public final class PlainSql {
     private static final JsonMapper JSON = new JsonMapper();

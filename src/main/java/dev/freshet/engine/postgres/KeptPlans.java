@@ -14,6 +14,8 @@ public final class KeptPlans {
     /** The driver's threshold for a connection on which only the statements that ask for it are named. */
     private static final int ON_REQUEST = Integer.MAX_VALUE;
 
+    private static final int NEVER = 0;
+
     private KeptPlans() {}
 
     /** For a connection that has a session of its own, which a pooler does not give. */
@@ -24,7 +26,8 @@ public final class KeptPlans {
     /** Has the server keep the statement's plan, where that is allowed. */
     public static void keep(PreparedStatement statement) throws SQLException {
         PGStatement own = statement.unwrap(PGStatement.class);
-        if (own.getPrepareThreshold() > 0) {
+        boolean allowed = own.getPrepareThreshold() != NEVER;
+        if (allowed) {
             own.setPrepareThreshold(1);
         }
     }

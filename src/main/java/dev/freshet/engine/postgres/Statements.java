@@ -34,8 +34,8 @@ public final class Statements {
         jdbc.execute(sql, (PreparedStatementCallback<Boolean>) PreparedStatement::execute);
     }
 
-    /** For a query of every refresh, with a {@code ?} for each text. The server keeps its plan too, where it can. */
-    public <T> List<T> queryOften(String sql, RowMapper<T> mapper, String... texts) {
+    /** For a query of every refresh, with a {@code ?} for each text. See {@link KeptPlans}. */
+    public <T> List<T> queryWithKeptPlan(String sql, RowMapper<T> mapper, String... texts) {
         return jdbc.query(
                 sql,
                 statement -> {

@@ -31,6 +31,7 @@ public final class PostgresDialect implements Dialect {
     private static final Set<String> PLAIN_TYPES =
             Set.of("boolean", "date", "text", "timestamp with time zone", "timestamp without time zone", "uuid");
 
+    /** Each must give what hash_record_extended gives for a row of that one value, since stored hashes are of either kind. */
     private static final Map<String, String> OWN_HASHES =
             Map.of("integer", "hashint4extended", "bigint", "hashint8extended", "text", "hashtextextended");
 

@@ -73,7 +73,7 @@ public record PostgresRunner(Statements statements) implements ProgramRunner {
 
     private Outcome call(String sql) {
         return statements
-                .queryOften(
+                .queryWithKeptPlan(
                         "SELECT *, freshet_internal.moment() FROM (" + sql + ") outcome", (row, index) -> outcome(row))
                 .get(0);
     }

@@ -52,7 +52,7 @@ public record PostgresStates(JdbcClient jdbc, Statements statements) implements 
     @Override
     public Optional<Edition> editionOf(QualifiedName name) {
         return statements
-                .queryOften(
+                .queryWithKeptPlan(
                         "SELECT * FROM freshet_internal.edition_of(?::name, ?::name)",
                         (row, index) -> new Edition(
                                 row.getLong(1),

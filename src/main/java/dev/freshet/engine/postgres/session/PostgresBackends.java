@@ -1,6 +1,9 @@
 package dev.freshet.engine.postgres.session;
 
 import dev.freshet.engine.Backend;
+import dev.freshet.engine.postgres.KeptPlans;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import org.postgresql.PGConnection;
@@ -37,6 +40,11 @@ public final class PostgresBackends {
     /** A process that started after {@code seenAt} is another one, which has been given the same id. */
     private record Direct(int pid, OffsetDateTime seenAt) implements Backend {
         private static final String FROM = " FROM pg_stat_activity WHERE pid = ? AND backend_start <= ?";
+
+        @Override
+        public void setUp(Connection connection) throws SQLException {
+            KeptPlans.allowOn(connection);
+        }
 
         @Override
         public boolean isWorking(JdbcClient other, Duration sinceRequest) {
