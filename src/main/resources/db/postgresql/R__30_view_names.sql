@@ -34,12 +34,10 @@ $$;
 CREATE OR REPLACE FUNCTION freshet_internal.edition_of(in_schema name, called name)
 RETURNS TABLE (view_id bigint, schema_name name, name name, stamp text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
-DECLARE
-    found_id bigint := (SELECT * FROM freshet_internal.view_called(in_schema, called));
 BEGIN
     RETURN QUERY
     SELECT v.id, in_schema, called, concat_ws(' ', v.version, v.program_id, v.created_at)
-    FROM freshet_catalog.materialized_view v WHERE v.id = found_id;
+    FROM freshet_catalog.materialized_view v WHERE v.id = (SELECT freshet_internal.view_called(in_schema, called));
 END
 $$;
 

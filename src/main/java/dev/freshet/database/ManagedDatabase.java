@@ -165,6 +165,12 @@ public final class ManagedDatabase {
         inSnapshot(returningTrue(work));
     }
 
+    /** As {@link #inSnapshot}, for work whose first statement is the engine's {@code lockForRefresh}. */
+    public void runRefresh(Runnable work) {
+        ensureUsable();
+        transactions.commitRefresh(returningTrue(work));
+    }
+
     public void runDdl(Runnable work) {
         ddl(returningTrue(work));
     }

@@ -31,8 +31,16 @@ final class Transactions {
     }
 
     <T> T commit(Isolation isolation, Supplier<T> work) {
+        return commit(isolation, () -> session.begin(isolation), work);
+    }
+
+    <T> T commitRefresh(Supplier<T> work) {
+        return commit(Isolation.SNAPSHOT, session::beginRefresh, work);
+    }
+
+    private <T> T commit(Isolation isolation, Runnable begin, Supplier<T> work) {
         if (!isOpen()) {
-            return run(isolation, () -> unlessDoomed(work.get()), manager::commit);
+            return run(isolation, begin, () -> unlessDoomed(work.get()), manager::commit);
         }
         if (isolation == Isolation.SNAPSHOT && current.get() != Isolation.SNAPSHOT) {
             throw new IllegalStateException("Work that needs one snapshot cannot join a transaction that has none");
@@ -41,7 +49,7 @@ final class Transactions {
     }
 
     <T> T rollBack(Isolation isolation, Supplier<T> work) {
-        return run(isolation, work, manager::rollback);
+        return run(isolation, () -> session.begin(isolation), work, manager::rollback);
     }
 
     private <T> T unlessDoomed(T result) {
@@ -51,14 +59,14 @@ final class Transactions {
         return result;
     }
 
-    private <T> T run(Isolation isolation, Supplier<T> work, Consumer<TransactionStatus> end) {
+    private <T> T run(Isolation isolation, Runnable begin, Supplier<T> work, Consumer<TransactionStatus> end) {
         boolean outermost = !isOpen();
         TransactionStatus transaction = manager.getTransaction(NEW_OR_SAVEPOINT);
         T result;
         try {
             if (outermost) {
                 current.set(isolation);
-                session.begin(isolation);
+                begin.run();
             }
             result = work.get();
         } catch (Throwable failure) {

@@ -22,6 +22,11 @@ public interface SessionEngine {
     /** Sets up the transaction that has just begun, without taking its snapshot. */
     void begin(Isolation isolation);
 
+    /** The same at SNAPSHOT, where {@link ProgramRunner#lockForRefresh} comes next, and may do it in its own round trip. */
+    default void beginRefresh() {
+        begin(Isolation.SNAPSHOT);
+    }
+
     /** Ends an INSERT outside any transaction, so that it gives its row's {@code id} and does not wait for the disk. */
     default Optional<String> endOfLazyInsert() {
         return Optional.empty();

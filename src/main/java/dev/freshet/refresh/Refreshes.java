@@ -130,7 +130,7 @@ public record Refreshes(Catalogs catalogs, Runs runs, Jobs jobs, RefreshSettings
         long deadline = System.nanoTime() + settings.patience().toNanos();
         while (true) {
             try {
-                catalog.database().runInSnapshot(job.stoppable(() -> attempt(catalog, job, parts)));
+                catalog.database().runRefresh(job.stoppable(() -> attempt(catalog, job, parts)));
                 return;
             } catch (RuntimeException failure) {
                 job.refuseIfStopped();

@@ -44,12 +44,13 @@ class PostgresVendor implements Vendor {
     @Override
     public Engine engine(DataSource dataSource) {
         Tables tables = new PostgresTables(JdbcClient.create(dataSource));
+        PostgresSession session = new PostgresSession(dataSource);
         return new Engine(
                 "postgresql",
-                new PostgresSession(dataSource),
+                session,
                 tables,
                 new PostgresLogs(dataSource, tables),
-                PostgresViews.on(dataSource, tables),
+                PostgresViews.on(dataSource, session, tables),
                 new PostgresCompiler(dataSource, JdbcClient.create(dataSource), tables));
     }
 

@@ -27,6 +27,7 @@ import dev.freshet.engine.postgres.refresh.PostgresRealTime;
 import dev.freshet.engine.postgres.refresh.PostgresRunner;
 import dev.freshet.engine.postgres.refresh.PostgresStates;
 import dev.freshet.engine.postgres.refresh.PostgresSurvey;
+import dev.freshet.engine.postgres.session.PostgresSession;
 import dev.freshet.engine.postgres.storage.PostgresDrafts;
 import dev.freshet.engine.postgres.storage.PostgresStorage;
 import dev.freshet.engine.postgres.verify.PostgresReader;
@@ -53,7 +54,7 @@ record PostgresViews(
         Savepoints savepoints)
         implements ViewEngine {
 
-    static PostgresViews on(DataSource dataSource, Tables tables) {
+    static PostgresViews on(DataSource dataSource, PostgresSession session, Tables tables) {
         JdbcClient jdbc = JdbcClient.create(dataSource);
         Statements statements = new Statements(dataSource);
         Savepoints savepoints = new Savepoints(statements);
@@ -61,7 +62,7 @@ record PostgresViews(
                 new PostgresBinder(jdbc, statements, savepoints),
                 new PostgresStorage(jdbc, statements, tables, savepoints),
                 new PostgresStates(jdbc, statements),
-                new PostgresRunner(statements),
+                new PostgresRunner(statements, session),
                 new PostgresReader(jdbc, statements, savepoints),
                 new PostgresMonitor(jdbc, dataSource),
                 Optional.of(new PostgresCommits(jdbc, statements)),

@@ -29,7 +29,10 @@ public final class Statements {
         }));
     }
 
-    /** For a statement of every transaction or refresh, with no {@code ?} or brace. The driver keeps its parsed form. */
+    /**
+     * For a statement of every transaction or refresh, with no {@code ?} or brace. The driver keeps its parsed form, but the
+     * server must not: one before 15.5 can take the snapshot to check a kept LOCK again, before it has the lock.
+     */
     public void executeOften(String sql) {
         jdbc.execute(sql, (PreparedStatementCallback<Boolean>) PreparedStatement::execute);
     }

@@ -5,9 +5,11 @@ import dev.freshet.diagnostic.Problem;
 import dev.freshet.engine.Outcome;
 import dev.freshet.engine.ProgramRunner;
 import dev.freshet.engine.RefreshMethod;
+import dev.freshet.engine.SessionEngine.Isolation;
 import dev.freshet.engine.postgres.ServerError;
 import dev.freshet.engine.postgres.Statements;
 import dev.freshet.engine.postgres.program.PostgresProgram;
+import dev.freshet.engine.postgres.session.PostgresSession;
 import dev.freshet.engine.postgres.storage.StorageSql;
 import dev.freshet.sql.QualifiedName;
 import java.sql.Array;
@@ -25,15 +27,10 @@ import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 
 /** Calls a view's routine, which runs the whole program in one round trip. */
-public record PostgresRunner(Statements statements) implements ProgramRunner {
+public record PostgresRunner(Statements statements, PostgresSession session) implements ProgramRunner {
     @Override
     public void limitLockWaits(Duration limit) {
-        statements.execute(lockTimeout(limit));
-    }
-
-    private static String lockTimeout(Duration limit) {
-        // Zero would mean no limit.
-        return "SET LOCAL lock_timeout = " + Math.max(limit.toMillis(), 1);
+        statements.execute(PostgresSession.lockTimeout(limit));
     }
 
     @Override
@@ -50,7 +47,8 @@ public record PostgresRunner(Statements statements) implements ProgramRunner {
 
     @Override
     public void lockForRefresh(List<Long> viewIds, Duration limit) {
-        statements.executeOften(lockTimeout(limit) + ";\n" + StorageSql.lockForRefresh(viewIds));
+        statements.executeOften(
+                session.opening(Isolation.SNAPSHOT, limit) + ";\n" + StorageSql.lockForRefresh(viewIds));
     }
 
     @Override

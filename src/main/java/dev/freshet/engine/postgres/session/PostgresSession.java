@@ -33,8 +33,9 @@ public final class PostgresSession implements SessionEngine {
      */
     private static final String OWN_LIMITS = """
             SET LOCAL statement_timeout = 0;
-            SET LOCAL lock_timeout = '1min';
             SET LOCAL idle_in_transaction_session_timeout = '1min'""";
+
+    private static final Duration LOCK_WAIT = Duration.ofMinutes(1);
 
     private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
 
@@ -89,8 +90,22 @@ public final class PostgresSession implements SessionEngine {
 
     @Override
     public void begin(Isolation isolation) {
+        statements.executeOften(opening(isolation, LOCK_WAIT));
+    }
+
+    /** The statement that takes the locks begins with {@link #opening}. */
+    @Override
+    public void beginRefresh() {}
+
+    /** The statements that set a transaction up, with a limit on its waits for locks. They can be repeated. */
+    public String opening(Isolation isolation, Duration lockWait) {
         String level = isolation == Isolation.SNAPSHOT ? "REPEATABLE READ" : "READ COMMITTED";
-        statements.executeOften("SET TRANSACTION ISOLATION LEVEL " + level + "; " + transactionSettings);
+        return "SET TRANSACTION ISOLATION LEVEL " + level + "; " + transactionSettings + "; " + lockTimeout(lockWait);
+    }
+
+    public static String lockTimeout(Duration limit) {
+        // Zero would mean no limit.
+        return "SET LOCAL lock_timeout = " + Math.max(limit.toMillis(), 1);
     }
 
     @Override
