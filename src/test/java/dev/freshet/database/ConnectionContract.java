@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
@@ -72,7 +74,17 @@ abstract class ConnectionContract {
         api = service.api().on("far");
         sql.execute("create table t (id int primary key, k int, v int)", "insert into t values (1, 1, 1)");
         sql.execute("create table " + schema() + ".counter (n int)", "insert into counter values (0)");
+    }
+
+    /** The network knows a routine's call by its text, which a connection may send only the first time. */
+    @BeforeEach
+    void createView() {
         api.createView(schema(), "sums", SUMS).require(201);
+    }
+
+    @AfterEach
+    void dropView() {
+        api.delete("views/" + schema() + ".sums").require(204);
     }
 
     @AfterAll
