@@ -16,33 +16,31 @@ ALTER TABLE IF EXISTS freshet_internal.view_N_result SET (fillfactor = 70);
 
 -- Add the change in shop_0.orders to the groups that it touches
 -- when inserts$1 + updates$1 + deletes$1 > 0
-SELECT stored$.ctid AS row_id$,
-  (((delta$.delta_4$ AND totals$.count_1$ > 0 AND delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$,
+SELECT stored$.ctid AS row_id$, (((delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$,
   totals$.row_count$ AS count, totals$.sum_2$ AS sum,
-  CASE WHEN (delta$.delta_5$ >= stored$.latest AND (delta$.delta_6$ >= delta$.delta_5$) IS NOT TRUE) THEN (
+  CASE WHEN (delta$.delta_4$ >= stored$.latest AND (delta$.delta_5$ >= delta$.delta_4$) IS NOT TRUE) THEN (
   SELECT max(input$.placed)
   FROM (
     SELECT orders$1.placed, orders$1.status, orders$1.total
     FROM freshet_internal.view_N_from_orders orders$1
   ) input$
-) ELSE greatest(stored$.latest, delta$.delta_6$) END AS max,
-  CASE WHEN (delta$.delta_7$ <= stored$.least_status AND (delta$.delta_8$ <= delta$.delta_7$) IS NOT TRUE) THEN (
+) ELSE greatest(stored$.latest, delta$.delta_5$) END AS max,
+  CASE WHEN (delta$.delta_6$ <= stored$.least_status AND (delta$.delta_7$ <= delta$.delta_6$) IS NOT TRUE) THEN (
   SELECT min(input$.status)
   FROM (
     SELECT orders$2.placed, orders$2.status, orders$2.total
     FROM freshet_internal.view_N_from_orders orders$2
   ) input$
-) ELSE least(stored$.least_status, delta$.delta_8$) END AS min,
+) ELSE least(stored$.least_status, delta$.delta_7$) END AS min,
   totals$.row_count$, totals$.count_1$, totals$.sum_2$
 FROM (
   SELECT sum(input$.weight$) AS delta_1$,
     sum(input$.weight$) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_2$,
     sum(CASE input$.weight$ WHEN 1 THEN input$.total WHEN -1 THEN -(input$.total) ELSE input$.total * input$.weight$ END) AS delta_3$,
-    bool_or(input$.weight$ < 0) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_4$,
-    max(input$.placed) FILTER (WHERE input$.weight$ < 0) AS delta_5$,
-    max(input$.placed) FILTER (WHERE input$.weight$ > 0) AS delta_6$,
-    min(input$.status) FILTER (WHERE input$.weight$ < 0) AS delta_7$,
-    min(input$.status) FILTER (WHERE input$.weight$ > 0) AS delta_8$
+    max(input$.placed) FILTER (WHERE input$.weight$ < 0) AS delta_4$,
+    max(input$.placed) FILTER (WHERE input$.weight$ > 0) AS delta_5$,
+    min(input$.status) FILTER (WHERE input$.weight$ < 0) AS delta_6$,
+    min(input$.status) FILTER (WHERE input$.weight$ > 0) AS delta_7$
   FROM (
     SELECT net$1.placed, net$1.status, net$1.total, net$1.weight$
     FROM (

@@ -128,13 +128,12 @@ fast => ARRAY[
   freshet_internal.step(10, 'Add the change in shop_0.orders to the groups that it touches',
     effect => 'holds', target => 'held$1', guard => 'inserts$1 + updates$1 + deletes$1 > 0', sql => $body$
     SELECT stored$.ctid AS row_id$,
-      (totals$.row_count$ > 0 AND ((delta$.delta_4$ AND totals$.count_1$ > 0 AND delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$,
-      delta$.status, totals$.sum_2$ AS sum, totals$.row_count$, totals$.count_1$, totals$.sum_2$
+      (totals$.row_count$ > 0 AND ((delta$.delta_3$ = 'NaN')) IS TRUE) AS in_doubt$, delta$.status,
+      totals$.sum_2$ AS sum, totals$.row_count$, totals$.count_1$, totals$.sum_2$
     FROM (
       SELECT input$.status, sum(input$.weight$) AS delta_1$,
         sum(input$.weight$) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_2$,
-        sum(CASE input$.weight$ WHEN 1 THEN input$.total WHEN -1 THEN -(input$.total) ELSE input$.total * input$.weight$ END) AS delta_3$,
-        bool_or(input$.weight$ < 0) FILTER (WHERE input$.total IS DISTINCT FROM NULL) AS delta_4$
+        sum(CASE input$.weight$ WHEN 1 THEN input$.total WHEN -1 THEN -(input$.total) ELSE input$.total * input$.weight$ END) AS delta_3$
       FROM (
         SELECT coalesce((entry$.old_row).value_2, entry$.old_2, CASE WHEN entry$.elided[2] IS NOT NULL THEN
           freshet_internal.long_value(entry$.old_2, 0, entry$.entry_id, 2, entry$.elided[2], true)

@@ -92,7 +92,7 @@ class ShortCutsTest extends ViewScenario {
     }
 
     @Test
-    void onlyTheLossOfANanHasAGroupReadAgain() {
+    void aNanHasItsGroupReadAgainOnlyWhenItComesOrGoes() {
         sql.execute("""
                 create table reading (id int primary key, site int, level numeric(6, 2));
                 insert into reading values (1, 1, 'NaN'), (2, 1, 2), (3, 1, 3)""");
@@ -102,9 +102,14 @@ class ShortCutsTest extends ViewScenario {
         sql.execute("delete from reading where id = 2");
         assertThat(purposes(refresh("levels", "FAST"))).noneMatch(purpose -> purpose.startsWith("Recompute"));
         sql.assertViewEqualsQuery("levels", levels);
-        sql.execute("update reading set level = 1 where id = 1");
-        assertThat(purposes(refresh("levels", "FAST"))).anyMatch(purpose -> purpose.startsWith("Recompute"));
-        sql.assertViewEqualsQuery("levels", levels);
+        for (String change : List.of(
+                "update reading set level = 1 where id = 1",
+                "insert into reading values (4, 1, 'NaN'), (5, 2, 'NaN')",
+                "update reading set level = null where level = 'NaN'")) {
+            sql.execute(change);
+            assertThat(purposes(refresh("levels", "FAST"))).anyMatch(purpose -> purpose.startsWith("Recompute"));
+            sql.assertViewEqualsQuery("levels", levels);
+        }
     }
 
     private void createShares() {

@@ -191,10 +191,10 @@ final class Accumulators {
         String exactSum(String value, ColumnType type, @Nullable Column column) {
             String sum = sum(value, type, column);
             switch (call.argumentType().family()) {
-                case FLOAT, INTERVAL -> doubtAfterRemoval("");
+                case FLOAT, INTERVAL -> doubts.add("(" + lostValue() + ")");
                 default ->
                     dialect.keepsTrace(call, input.argument(call), sum, change(value), this)
-                            .ifPresent(trace -> doubtAfterRemoval(" AND " + trace));
+                            .ifPresent(trace -> doubts.add("(" + trace + ")"));
             }
             return sum;
         }
@@ -219,9 +219,10 @@ final class Accumulators {
             return delta(dialect.aggregate("sum", dialect.weighted(call, value, WEIGHT), input.filter(call)));
         }
 
-        private void doubtAfterRemoval(String further) {
+        @Override
+        public String lostValue() {
             String removed = delta(dialect.aggregate(dialect.anyTrue(), LOST, filteredBy(call, hasValue(call))));
-            doubts.add("(" + removed + " AND " + values() + " > 0" + further + ")");
+            return removed + " AND " + values() + " > 0";
         }
     }
 

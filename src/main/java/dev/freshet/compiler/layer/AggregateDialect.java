@@ -22,6 +22,9 @@ public interface AggregateDialect {
         String exactSum(String value, ColumnType type);
 
         String sum(String value, ColumnType type);
+
+        /** The condition that the group has lost one of the call's values, and still has another. */
+        String lostValue();
     }
 
     /**

@@ -106,9 +106,13 @@ record PostgresAggregates(boolean forCommits) implements AggregateDialect {
     @Override
     public Optional<String> keepsTrace(AggregateCall call, String argument, String sum, String change, Totals totals) {
         return switch (call.argumentType().family()) {
-            // A NaN that leaves makes the change NaN. One that stays is rightly still the sum.
+            // A NaN that leaves makes the change NaN. So does one that comes, which is too rare to be worth telling
+            // apart.
             case FIXED_DECIMAL -> Optional.of(change + " = 'NaN'");
-            case FREE_DECIMAL -> Optional.of(scaleMayLinger("scale(" + argument + ")", sum, totals));
+            case FREE_DECIMAL -> {
+                String lingers = scaleMayLinger("scale(" + argument + ")", sum, totals);
+                yield Optional.of(totals.lostValue() + " AND " + lingers);
+            }
             default -> Optional.empty();
         };
     }
