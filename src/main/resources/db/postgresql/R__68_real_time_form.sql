@@ -23,23 +23,26 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- The query of a real-time view. Its stored rows are a plain branch, which the reader's conditions and joins reach. A lost
--- one is found by binary search, and the planner takes the test for one that nearly every row passes. ANY is costed
--- at half an operator, which puts the test before any condition of two, such as a division that fails on a lost row.
+-- one is found by binary search, and the planner takes the test for one that nearly every row passes. The test has to come before
+-- the reader's conditions, which may fail on a lost row. The planner runs the cheapest first, and charges nothing for an
+-- expression that an outer join hands up, even once it has seen that the join is an inner one.
 CREATE OR REPLACE FUNCTION freshet_internal.real_time_query(view_id bigint) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(
 'SELECT %2$s
-FROM freshet_internal.correction(NULL::freshet_internal.view_%1$s_result, %1$s, %3$s) correction, LATERAL (
-  %4$s
-  UNION ALL
-  SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained
-  UNION ALL
-  (SELECT NULL::tid, * FROM freshet_internal.query_rows(%1$s, %3$s) query (%6$s) WHERE NOT correction.usable OFFSET 0)
-) shown (row_id, %7$s)
-WHERE CASE WHEN shown.row_id IS NULL THEN true
-           WHEN correction.usable AND (shown.row_id = ANY (ARRAY[correction.lost[width_bucket(shown.row_id, correction.lost)]])) IS NOT TRUE
-               THEN true
-      END IS NOT NULL',
+FROM freshet_internal.correction(NULL::freshet_internal.view_%1$s_result, %1$s, %3$s) correction LEFT JOIN LATERAL (
+  SELECT %7$s, CASE WHEN row_id IS NULL THEN true
+                    WHEN correction.usable AND (row_id = correction.lost[width_bucket(row_id, correction.lost)]) IS NOT TRUE THEN true
+               END AS kept
+  FROM (
+    %4$s
+    UNION ALL
+    SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained
+    UNION ALL
+    (SELECT NULL::tid, * FROM freshet_internal.query_rows(%1$s, %3$s) query (%6$s) WHERE NOT correction.usable OFFSET 0)
+  ) candidate (row_id, %7$s)
+) shown ON true
+WHERE shown.kept IS NOT NULL',
         view_id,
         string_agg(format(CASE WHEN c.stamp THEN 'CASE WHEN correction.usable THEN (correction.stamps).%1$I ELSE shown.c%2$s END AS %1$I'
                                ELSE 'shown.c%2$s AS %1$I' END, c.name, c.ordinality), ', ' ORDER BY c.ordinality),
