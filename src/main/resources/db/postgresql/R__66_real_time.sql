@@ -21,8 +21,8 @@ BEGIN
 END
 $$;
 
--- Says whether the view has a key. It has none in a schema-only dump, or to a snapshot that is older than it.
-CREATE OR REPLACE FUNCTION freshet_internal.check_read_key(view_id bigint, given uuid) RETURNS boolean
+-- A view has no key in a schema-only dump, or to a snapshot that is older than it.
+CREATE OR REPLACE FUNCTION freshet_internal.check_read_key(view_id bigint, given uuid) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     wanted uuid := (SELECT read_key FROM freshet_catalog.view_real_time t WHERE t.view_id = $1);
@@ -32,33 +32,35 @@ BEGIN
     THEN
         RAISE EXCEPTION 'permission denied for the rows of view %', view_id USING ERRCODE = 'insufficient_privilege';
     END IF;
-    RETURN wanted IS NOT NULL;
 END
 $$;
 
 -- What a real-time view calls first. The first argument gives the type of its stored rows. "lost" is sorted, and
--- "stamps" has the columns that only show the clock.
+-- "stamps" has the columns that only show the clock. It is not usable without the view's key.
 CREATE OR REPLACE FUNCTION freshet_internal.correction(
     anyelement, view_id bigint, read_key uuid, OUT usable boolean, OUT lost tid[], OUT gained anyarray, OUT stamps anyelement)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET client_min_messages = error AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET client_min_messages = error SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    routine text := format('freshet_internal.view_%s_correction', view_id);
     found_one record;
 BEGIN
     -- A domain of the caller's would have its check run as Freshet.
     IF pg_typeof($1) IS DISTINCT FROM to_regtype(format('freshet_internal.view_%s_result', view_id)) THEN
         RAISE EXCEPTION 'view % has no rows of the type %', view_id, pg_typeof($1) USING ERRCODE = 'datatype_mismatch';
     END IF;
-    usable := false;
-    IF freshet_internal.check_read_key(view_id, read_key) AND to_regproc(routine) IS NOT NULL THEN
+    PERFORM FROM freshet_catalog.view_real_time t
+    WHERE t.view_id = $2 AND t.read_key = $3 AND to_regproc(format('freshet_internal.view_%s_correction', t.view_id)) IS NOT NULL;
+    IF FOUND THEN
         found_one := freshet_internal.correct($1);
         IF found_one.usable$ THEN
             usable := true;
             lost := found_one.lost$;
             gained := found_one.gained$;
             stamps := found_one.stamps$;
+            RETURN;
         END IF;
     END IF;
+    usable := false;
 END
 $$;
 

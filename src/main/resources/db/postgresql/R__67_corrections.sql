@@ -3,7 +3,7 @@
 -- Whether a correction would hold, where the view has no sound version. A snapshot that is older than the routine has other
 -- layers and positions.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_corrected(view_id bigint) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = on AS $$
 DECLARE
     routine oid := to_regproc(format('freshet_internal.view_%s_correction', view_id));
 BEGIN
@@ -15,7 +15,7 @@ $$;
 -- Like advance_members, and records nothing.
 CREATE OR REPLACE FUNCTION freshet_internal.changed_members(
     view_id bigint, log_id bigint, OUT kept oid[], OUT gained oid[], OUT lost text[])
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = on AS $$
 BEGIN
     SELECT c.kept, c.gained, c.lost INTO STRICT kept, gained, lost
     FROM freshet_catalog.member_reader m JOIN freshet_catalog.log_reader r USING (view_id, log_id),
@@ -66,7 +66,7 @@ BEGIN
 END';
 BEGIN
     CALL freshet_internal.create_private_function('freshet_internal.correct',
-        format('(%s, %s) STABLE ', result, outputs) || settings || freshet_internal.planner_settings(),
+        format('(%s, %s) STABLE ', result, outputs) || freshet_internal.planner_settings() || settings,
         format(
 '%1$s  files$ oid[] := %6$s;
 BEGIN

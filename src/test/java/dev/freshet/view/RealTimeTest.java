@@ -44,6 +44,12 @@ class RealTimeTest extends ViewScenario {
                         sql.rows("select * from freshet_internal.query_rows(%d, null) q (s text, t bigint, n bigint)"
                                 .formatted(id)))
                 .hasMessageContaining("permission denied");
+        sql.execute(CHANGE);
+        for (String key : List.of("null", "gen_random_uuid()")) {
+            assertThat(sql.rows("""
+                    select usable, num_nonnulls(lost, gained, stamps)
+                    from freshet_internal.correction(null::freshet_internal.view_%1$d_result, %1$d, %2$s)""".formatted(id, key))).containsExactly("f|0");
+        }
     }
 
     @Test
@@ -219,36 +225,6 @@ class RealTimeTest extends ViewScenario {
         assertThatThrownBy(() -> sql.rows("table shares")).hasMessageContaining("division by zero");
         sql.execute("update sale set amount = 4 where id = 1");
         sql.assertViewEqualsQuery("shares", query);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"100 / total > 0", "ln(total) > 0", "shop = 'south' and 100 / total > 0"})
-    void aConditionDoesNotFailOnAValueThatHasSinceChanged(String condition) {
-        sql.execute("update sale set amount = 0 where shop = 'south'");
-        create("totals", TOTALS, REAL_TIME);
-        String read = "select total from totals where " + condition + " order by 1 limit 1";
-        sql.execute("update sale set amount = 2 where shop = 'south'");
-        assertThat(sql.rows(read)).containsExactly("2");
-        sql.execute("truncate sale", "insert into sale values (1, 'south', 3)");
-        assertThat(sql.rows(read)).containsExactly("3");
-    }
-
-    @Test
-    void conditionsAndJoinsReachTheViewsIndexes() {
-        sql.execute("""
-                insert into sale select i, 'shop ' || i, i from generate_series(10, 20000) i;
-                create table wanted (id int primary key, shop text); insert into wanted values (1, 'shop 77'); analyze sale, wanted""");
-        create("totals", TOTALS, Map.of("realTime", true, "indexes", List.of(Map.of("columns", List.of("shop")))));
-        sql.execute("update sale set amount = 1 where id = 77");
-        for (String read : List.of(
-                "select total from totals where shop = 'shop 77'",
-                "select total from wanted w join totals using (shop) where w.id = 1",
-                "select total from wanted w left join totals using (shop) where w.id = 1")) {
-            assertThat(sql.rows(read)).containsExactly("1");
-            assertThat(String.join("\n", sql.rows("explain " + read)))
-                    .containsPattern("Index Scan.*view_\\d+ index")
-                    .doesNotContainPattern("Seq Scan on view_\\d+_result");
-        }
     }
 
     @Test

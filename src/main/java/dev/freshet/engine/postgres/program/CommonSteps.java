@@ -42,8 +42,7 @@ record CommonSteps(long viewId, RoutineSteps steps) {
         choose("coalesce(obstacle_detail$, 'the view has no fast refresh')");
     }
 
-    /** Gives the stage that counts pending entries, which a refresh in stages repeats under its own snapshot. */
-    Stage countPending(List<Log> logs, @Nullable String guard, Consumer<PartitionSteps> findMembers) {
+    void readPositions(List<Log> logs, @Nullable String guard, Consumer<PartitionSteps> findMembers) {
         for (Log log : logs) {
             steps.declare(List.of(new Variable(log.variable("position"), "freshet_internal.log_position")));
             steps.add(
@@ -56,7 +55,14 @@ record CommonSteps(long viewId, RoutineSteps steps) {
                     null);
         }
         partitioned(logs).forEach(findMembers);
+    }
+
+    void useCachedPlans() {
         call("Use cached plans", "plan_steps(true)");
+    }
+
+    /** Gives the stage that counts pending entries, which a refresh in stages repeats under its own snapshot. */
+    Stage countPending(List<Log> logs, @Nullable String guard) {
         int first = steps.last() + 1;
         for (Log log : logs) {
             steps.assign(

@@ -42,7 +42,8 @@ final class CorrectionProgram {
         ClockSteps clock = ClockSteps.of(viewId, layers, plan.stamps());
         CommonSteps common = new CommonSteps(viewId, steps);
         steps.declare(List.of(new Variable("requested$", "text", "text $$FORCE$$"), new Variable("obstacle$", "text")));
-        common.countPending(objects.logs(), null, PartitionSteps::peek);
+        common.readPositions(objects.logs(), null, PartitionSteps::peek);
+        common.countPending(objects.logs(), null);
         common.chooseByShare(objects.logs(), BREAK_EVEN, FEW_CHANGES);
         clock.readMoment(steps);
         clock.chooseAgain(steps);
@@ -54,15 +55,20 @@ final class CorrectionProgram {
                         storage.sources().values().stream().map(source -> "cardinality(" + source.gained() + ")"))
                 .reduce("0", (sum, count) -> sum + " + " + count);
         common.planForSize(objects.logs(), changes + " > " + FEW_CHANGES);
-        if (HashJoins.canServe(plan)) {
-            common.avoidMergeJoins();
-        }
         layers.forEach(layer -> CorrectionActions.render(layer, objects.table(layer.layer()), steps));
         clock.assignStamps(steps);
         return steps.createCorrection(
                 viewId,
-                settings,
+                Plans.concat(settings, plannerSettings()),
                 objects.logs().stream().map(log -> log.table().id()).toList());
+    }
+
+    /** A refresh has steps that set these, which would cost a short read a fiftieth of its time. */
+    private List<String> plannerSettings() {
+        return List.of(
+                "plan_cache_mode = force_generic_plan",
+                "enable_seqscan = off",
+                "enable_mergejoin = " + (HashJoins.canServe(plan) ? "off" : "on"));
     }
 
     private void correctSource(long sourceId, Correction correction) {

@@ -123,8 +123,12 @@ public final class PostgresProgram {
                 plan, columns.stream().map(TableColumn::name).toList(), objects);
         common.begin();
         List<Stage> stages = new ArrayList<>();
-        steps.alsoAtCommit(
-                () -> stages.add(common.countPending(objects.logs(), "obstacle$ IS NULL", PartitionSteps::advance)));
+        steps.alsoAtCommit(() -> {
+            String trusted = "obstacle$ IS NULL";
+            common.readPositions(objects.logs(), trusted, PartitionSteps::advance);
+            common.useCachedPlans();
+            stages.add(common.countPending(objects.logs(), trusted));
+        });
         boolean onlyGroups = layers.size() == 1 && plan.root() instanceof Plan.Aggregate;
         common.choose(objects.logs(), onlyGroups ? GROUPS_BREAK_EVEN : ROWS_BREAK_EVEN);
         common.planForSize(objects.logs(), "NOT at_commit$");
