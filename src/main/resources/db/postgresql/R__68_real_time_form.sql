@@ -26,6 +26,7 @@ $$;
 -- one is found by binary search, and the planner takes the test for one that nearly every row passes. The test has to come before
 -- the reader's conditions, which may fail on a lost row. The planner runs the cheapest first, and charges nothing for an
 -- expression that an outer join hands up, even once it has seen that the join is an inner one.
+-- PostgreSQL 18 fails to plan some lateral joins to a branch that gives expressions, so the gained rows are fenced off.
 CREATE OR REPLACE FUNCTION freshet_internal.real_time_query(view_id bigint) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(
@@ -37,7 +38,7 @@ FROM freshet_internal.correction(NULL::freshet_internal.view_%1$s_result, %1$s, 
   FROM (
     %4$s
     UNION ALL
-    SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained
+    (SELECT NULL::tid, %5$s FROM (SELECT unnest(correction.gained) AS gained_row) gained OFFSET 0)
     UNION ALL
     (SELECT NULL::tid, * FROM freshet_internal.query_rows(%1$s, %3$s) query (%6$s) WHERE NOT correction.usable OFFSET 0)
   ) candidate (row_id, %7$s)

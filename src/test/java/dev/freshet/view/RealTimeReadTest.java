@@ -25,6 +25,7 @@ class RealTimeReadTest extends ViewScenario {
             "select id from wanted w where not exists (select from %1$s t where t.shop = w.shop and t.n > 1)",
             "select id, (select max(total) from %1$s t where t.shop <= w.shop) from wanted w",
             "select id, l.* from wanted w left join lateral (select t.total + w.id from %1$s t where t.shop = w.shop) l on true",
+            "select a.id, e.id from wanted a left join %1$s b on a.id = b.n left join lateral (select c.id, b.n from wanted c join wanted d using (id)) l on a.id = l.id left join wanted e on e.id = l.n",
             "select shop, sum(total) from %1$s t group by rollup (shop)",
             "select t, 1 from %1$s t union all select null, id from wanted",
             "with recursive r (n) as (select 0::bigint union select t.n from r join %1$s t on t.n = r.n + 1) table r");
@@ -80,6 +81,16 @@ class RealTimeReadTest extends ViewScenario {
                         + " limit 1")) {
             assertThat(sql.rows(read)).containsExactly("1");
         }
+    }
+
+    @Test
+    void aColumnThatShowsTheClockCanBeReadThroughALateralJoin() {
+        create("dated", "select id, current_date as day from sale", REAL_TIME);
+        sql.execute("create table calendar as select current_date as day", "delete from sale where id = 3");
+        assertThat(sql.rows("""
+                select a.id, e.day is not null from sale a left join dated b on a.id = b.id
+                left join lateral (select c.id, b.day from sale c join sale d using (id)) l on a.id = l.id
+                left join calendar e on e.day = l.day""")).containsExactlyInAnyOrder("1|t", "2|t");
     }
 
     @ParameterizedTest
