@@ -3,8 +3,8 @@
 
 -- The state of everything that could make a view's logs or program untrue. A catalog row counts by its transaction and its
 -- address, which any change to it alters. A column's row also stands for its expression, and a table's triggers for the
--- suspension, mode, coverage and restoring of its log. A table's file shows a TRUNCATE that the snapshot cannot see. There is
--- no version where only the search can tell: for a pending gap, or a statement that has not ended. The planner inlines it.
+-- suspension, mode, coverage and restoring of its log. The file of a table or a log shows a TRUNCATE that the snapshot cannot see.
+-- There is no version where only the search can tell: for a pending gap, or a statement that has not ended. The planner inlines it.
 CREATE OR REPLACE FUNCTION freshet_internal.view_version(view_id bigint) RETURNS SETOF bytea
 LANGUAGE sql STABLE AS $$
     SELECT convert_to(concat(
@@ -22,8 +22,8 @@ LANGUAGE sql STABLE AS $$
                 ELSE freshet_internal.fingerprint(d.kind, d.object, d.parts)::text END)
             FROM freshet_catalog.view_dependency d WHERE d.view_id = $1 ORDER BY d.kind, d.object)), 'UTF8')
     FROM freshet_catalog.view_state s, (
-        SELECT string_agg(concat(r.log_id, r.triggers_print, r.partitions_print, to_regclass('freshet_internal.log_' || r.log_id)::oid),
-                          ',' ORDER BY r.log_id) AS versions,
+        SELECT string_agg(concat(r.log_id, r.triggers_print, r.partitions_print,
+                                 pg_relation_filenode(to_regclass('freshet_internal.log_' || r.log_id))), ',' ORDER BY r.log_id) AS versions,
                bool_and(r.obstacle_code IS NULL AND NOT freshet_internal.is_mid_statement(r.log_id) AND NOT EXISTS (
                    SELECT FROM freshet_internal.log_gap g
                    WHERE g.log_id = r.log_id AND freshet_internal.is_pending(g.xid, g.seq, (r.horizon, r.open, r.xid, r.seq))
@@ -32,9 +32,20 @@ LANGUAGE sql STABLE AS $$
     WHERE s.view_id = $1 AND logs.plain AND s.refreshed_at IS NOT NULL AND s.obstacle_code IS NULL
 $$;
 
+-- Whether one of a view's logs has been emptied, rewritten or dropped since the snapshot, to which it then shows no entries.
+CREATE OR REPLACE FUNCTION freshet_internal.has_newer_logs(view_id bigint) RETURNS boolean
+LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM freshet_catalog.log_reader r, to_regclass('freshet_internal.log_' || r.log_id) entries
+        WHERE r.view_id = $1 AND NOT EXISTS (SELECT FROM pg_class WHERE oid = entries AND relfilenode = pg_relation_filenode(entries)));
+END
+$$;
+
 -- Whether a version can vouch for a view. Its query has to be on record, since a suspension shows by dropping that, and so
--- has the table of each log. No table may have been truncated since the snapshot. Only the search can tell of partitions, of
--- children, or of a log that awaits its upgrade. A table counts as having children until it is analysed after losing the last.
+-- has the table of each log. No table or log may have been truncated since the snapshot. Only the search can tell of partitions,
+-- of children, or of a log that awaits its upgrade. A table counts as having children until it is analysed after losing the last.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_versioned(view_id bigint) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT bool_or(d.kind = 'view' AND d.object = to_regclass(format('freshet_internal.view_%s_query', $1)))
@@ -42,7 +53,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
             SELECT FROM pg_class c
             WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts WHEN 'table' THEN ARRAY[d.object] END)
                 AND (c.relhassubclass OR c.relfilenode <> pg_relation_filenode(c.oid))))
-        AND NOT EXISTS (
+        AND NOT freshet_internal.has_newer_logs($1) AND NOT EXISTS (
             SELECT FROM freshet_catalog.log_reader r JOIN freshet_catalog.log_capture c USING (log_id)
             WHERE r.view_id = $1 AND (
                 c.relation::oid NOT IN (SELECT object FROM freshet_catalog.view_dependency t WHERE t.view_id = $1 AND t.kind = 'table')

@@ -1,5 +1,9 @@
 -- What a real-time view's own functions are made from, and what they call.
 
+CREATE OR REPLACE FUNCTION freshet_internal.has_newer_files(view_id bigint) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN freshet_internal.has_newer_tables(view_id) OR freshet_internal.has_newer_logs(view_id);
+
 -- Whether a correction would hold, where the view has no sound version. A snapshot that is older than the routine has other
 -- layers and positions.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_corrected(view_id bigint) RETURNS boolean
@@ -7,7 +11,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mod
 DECLARE
     routine oid := to_regproc(format('freshet_internal.view_%s_correction', view_id));
 BEGIN
-    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine) AND NOT freshet_internal.has_newer_tables(view_id)
+    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine) AND NOT freshet_internal.has_newer_files(view_id)
         AND NOT freshet_internal.is_recovered(view_id) AND NOT EXISTS (SELECT FROM freshet_internal.view_obstacles(view_id));
 END
 $$;
@@ -44,14 +48,17 @@ $$;
 
 -- Makes a view's correction from its steps. Any failure only makes it unusable, since the query itself may not have it.
 -- No step runs on logs that cannot be trusted, since rows that never existed together could keep it busy for ever. One of the
--- tables can still be truncated before a step locks it, so their files are compared afterwards.
+-- tables or logs can still be truncated before a step locks it, so their files are compared afterwards.
 -- The steps go into an overload of "correct" for the view's row type, which a read can therefore call with a cached plan.
 -- view_N_correction calls that under the view's locale. Setting one reads files, which most readers are spared.
 CREATE OR REPLACE PROCEDURE freshet_internal.create_correction(
-    view_id bigint, settings text, tables oid[], variables freshet_internal.variable[], steps freshet_internal.step[])
+    view_id bigint, settings text, logs bigint[], variables freshet_internal.variable[], steps freshet_internal.step[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $procedure$
 DECLARE
-    files text := format('ARRAY[%s]::oid[]', (SELECT string_agg(format('pg_relation_filenode(%s::oid)', t), ', ') FROM unnest(tables) t));
+    files text := format('ARRAY[%s]::oid[]', (
+        SELECT string_agg(format('pg_relation_filenode(%s::oid), pg_relation_filenode(%s::oid)',
+                                 c.relation::oid, ('freshet_internal.log_' || c.log_id)::regclass::oid), ', ' ORDER BY c.log_id)
+        FROM freshet_catalog.log_capture c WHERE c.log_id = ANY (logs)));
     result text := format('freshet_internal.view_%s_result', view_id);
     outputs text := format('OUT usable$ boolean, OUT lost$ tid[], OUT gained$ %1$s[], OUT stamps$ %1$s', result);
     passing_on text :=
@@ -81,7 +88,7 @@ BEGIN
     END IF;
     files$ := NULL;
   END IF;
-%4$s  usable$ := CASE WHEN files$ = %6$s THEN true ELSE NOT freshet_internal.has_newer_tables(%2$s) END;
+%4$s  usable$ := CASE WHEN files$ = %6$s THEN true ELSE NOT freshet_internal.has_newer_files(%2$s) END;
 EXCEPTION WHEN OTHERS OR assert_failure THEN
   RAISE DEBUG ''the view runs its query: %%'', SQLERRM;
   usable$ := false;

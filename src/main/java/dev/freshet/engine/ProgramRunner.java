@@ -21,7 +21,10 @@ public interface ProgramRunner {
     /** Queues behind any refresh or redefinition of the view, and keeps others out until the transaction ends. */
     void awaitTurn(long viewId);
 
-    /** Takes the views' turns, and keeps their tables from being rewritten. It holds up no reader or writer, and is for a transaction that keeps one snapshot. */
+    /**
+     * Takes the views' turns, and keeps their tables from being rewritten. It holds up no reader or writer, and is for a
+     * transaction that keeps one snapshot.
+     */
     void lockForRefresh(List<Long> viewIds, Duration limit);
 
     void lockRelations(List<QualifiedName> relations);

@@ -60,7 +60,7 @@ final class CorrectionProgram {
         return steps.createCorrection(
                 viewId,
                 Plans.concat(settings, plannerSettings()),
-                objects.logs().stream().map(log -> log.table().id()).toList());
+                objects.logs().stream().map(log -> log.stored().id()).toList());
     }
 
     /** A refresh has steps that set these, which would cost a short read a fiftieth of its time. */

@@ -189,15 +189,15 @@ final class RoutineSteps {
                 .render();
     }
 
-    /** The statement that makes a real-time view's correction of these steps, which may read these tables. */
-    String createCorrection(long viewId, List<String> settings, List<Long> tableIds) {
+    /** The statement that makes a real-time view's correction of these steps, which may read these logs and their tables. */
+    String createCorrection(long viewId, List<String> settings, List<Long> logIds) {
         return Template.of("""
                 CALL freshet_internal.create_correction(${view},
                 settings => ${settings},
-                tables => ARRAY[${tables}]::oid[],
+                logs => ARRAY[${logs}]::bigint[],
                 variables => ${variables},
                 steps => ${steps})""")
-                .with("tables", tableIds.stream().map(String::valueOf).toList())
+                .with("logs", logIds.stream().map(String::valueOf).toList())
                 .with("view", viewId)
                 .with("settings", clauses(settings))
                 .with("variables", variables())
