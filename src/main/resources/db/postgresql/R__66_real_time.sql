@@ -105,6 +105,15 @@ BEGIN
 END
 $$;
 
+-- The same for a query that is only text, once it has locked its tables.
+CREATE OR REPLACE FUNCTION freshet_internal.has_locked_newer_tables() RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN EXISTS (
+    SELECT FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
+    WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.mode = 'AccessShareLock'
+        AND CASE WHEN c.oid IS NULL OR c.relfilenode NOT IN (0, pg_relation_filenode(c.oid))
+                 THEN (pg_identify_object('pg_class'::regclass, l.relation, 0)).type = 'table' END);
+
 -- Being VOLATILE, it reads with a new snapshot at READ COMMITTED. The first argument gives the type of the rows.
 CREATE OR REPLACE FUNCTION freshet_internal.with_new_snapshot(anyelement, query text) RETURNS SETOF anyelement
 LANGUAGE plpgsql AS $$
@@ -119,35 +128,64 @@ CREATE OR REPLACE FUNCTION freshet_internal.query_rows(view_id bigint, read_key 
 LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 100 SET search_path = pg_catalog, pg_temp SET client_min_messages = error AS $$
 DECLARE
     prefix text := format('freshet_internal.view_%s_', view_id);
+    row_type text := prefix || 'query';
     query text := format('SELECT * FROM %sas_written()', prefix);
+    outdated boolean;
 BEGIN
     PERFORM freshet_internal.check_read_key(view_id, read_key);
-    IF to_regproc(prefix || 'as_written') IS NULL THEN
-        RETURN QUERY EXECUTE freshet_internal.unbound_query(view_id);
-        RETURN;
+    -- A migration that this waits for may unbind the view.
+    BEGIN
+        EXECUTE format('SELECT FROM %squery LIMIT 0', prefix);
+    EXCEPTION WHEN undefined_table THEN
+        NULL;
+    END;
+    IF to_regproc(prefix || 'as_written') IS NOT NULL THEN
+        outdated := freshet_internal.has_newer_tables(view_id);
+    ELSE
+        EXECUTE freshet_internal.unbound_query(view_id, 'LIMIT 0');
+        outdated := freshet_internal.has_locked_newer_tables();
+        query := freshet_internal.unbound_query(view_id);
+        row_type := (SELECT s.relation FROM freshet_catalog.view_state s WHERE s.view_id = $1);
     END IF;
-    EXECUTE format('SELECT FROM %squery LIMIT 0', prefix);
-    IF freshet_internal.has_newer_tables(view_id) THEN
-        query := format('SELECT * FROM freshet_internal.with_new_snapshot(NULL::%squery, %L)', prefix, query);
+    IF outdated THEN
+        query := format('SELECT * FROM freshet_internal.with_new_snapshot(NULL::%s, %L)', row_type, query);
     END IF;
     RETURN QUERY EXECUTE query;
 END
 $$;
 
 -- While a migration or a suspension has a view unbound, its query is only text. This gives the statement that runs it.
-CREATE OR REPLACE FUNCTION freshet_internal.unbound_query(view_id bigint) RETURNS text
+-- The view keeps its former types meanwhile, and a cast to one of those must not round or cut a value.
+CREATE OR REPLACE FUNCTION freshet_internal.unbound_query(view_id bigint, ending text DEFAULT '') RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN (
         SELECT format('SELECT * FROM freshet_internal.under_settings(NULL::%s, %L, %L, %L)', s.relation,
-                      format(E'SELECT %s FROM (\n%s\n) query (%s)', shown.casts, coalesce(v.renamed_query, v.query), shown.names),
+                      format(E'SELECT %s FROM (SELECT * FROM (\n%s\n) query (%s) OFFSET 0) query WHERE %s %s',
+                             shown.casts, coalesce(v.renamed_query, v.query), shown.names, shown.checks, ending),
                       array_to_string(ARRAY(SELECT quote_ident(unnest('pg_catalog'::text || v.search_path || 'pg_temp'::text))), ', '),
                       v.time_zone)
         FROM freshet_catalog.materialized_view v JOIN freshet_catalog.view_state s ON s.view_id = v.id, LATERAL (
-            SELECT string_agg(format('c%s::%s', attnum, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum) AS casts,
-                   string_agg('c' || attnum, ', ' ORDER BY attnum) AS names
-            FROM pg_attribute WHERE attrelid = s.relation AND attnum > 0) shown
+            SELECT string_agg(former, ', ' ORDER BY attnum) AS casts, string_agg('c' || attnum, ', ' ORDER BY attnum) AS names,
+                   string_agg(format('CASE WHEN c%1$s::text <> %2$s::text THEN freshet_internal.check_fit(c%1$s, %2$s, %3$L) ELSE true END',
+                                     attnum, former, format('%s.%I', s.relation, attname)), ' AND ') AS checks
+            FROM pg_attribute, format('c%s::%s', attnum, format_type(atttypid, atttypmod)) former
+            WHERE attrelid = s.relation AND attnum > 0) shown
         WHERE v.id = $1);
+END
+$$;
+
+-- True if a value is still equal to itself in a column's former type, and an error otherwise.
+CREATE OR REPLACE FUNCTION freshet_internal.check_fit(given anyelement, shown anycompatible, column_name text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    restored given%TYPE := shown;
+BEGIN
+    IF ARRAY[restored] OPERATOR(pg_catalog.<>) ARRAY[given] THEN
+        RAISE EXCEPTION 'a value does not fit the former type of %', column_name USING ERRCODE = 'data_exception',
+            HINT = 'The view takes its new types once its logs are resumed and the service has bound it again.';
+    END IF;
+    RETURN true;
 END
 $$;
 
