@@ -1,6 +1,17 @@
 -- A short cut past the search for obstacles, for the usual case in which nothing has changed since the last one. Whatever
 -- view_obstacles comes to read has to be added to view_version or to is_as_last_checked.
 
+-- Whether a function or a view may have been replaced since the snapshot. Its fingerprint then describes what no longer runs.
+CREATE OR REPLACE FUNCTION freshet_internal.is_replaced(kind text, object oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM (SELECT xmax FROM pg_proc WHERE starts_with(kind, 'function') AND oid = object
+                     UNION ALL SELECT xmax FROM pg_rewrite WHERE kind = 'view' AND ev_class = object) definition (replacer)
+        WHERE age(replacer) <= age(pg_snapshot_xmin(pg_current_snapshot())::xid));
+END
+$$;
+
 -- The state of everything that could make a view's logs or program untrue. A catalog row counts by its transaction and its
 -- address, which any change to it alters. A column's row also stands for its expression, and a table's triggers for the
 -- suspension, mode, coverage and restoring of its log. The file of a table or a log shows a TRUNCATE that the snapshot cannot see.
@@ -15,11 +26,11 @@ LANGUAGE sql STABLE AS $$
                     CASE WHEN d.kind <> 'guard' THEN
                         ARRAY(SELECT concat(xmin, ctid) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum) END,
                     CASE d.kind
-                        WHEN 'view' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_rewrite WHERE ev_class = c.oid)
+                        WHEN 'view' THEN ARRAY(SELECT concat(xmin, ctid, xmax) FROM pg_rewrite WHERE ev_class = c.oid)
                         WHEN 'table' THEN ARRAY(SELECT concat(xmin, ctid) FROM pg_constraint WHERE conrelid = c.oid)
                             || ARRAY(SELECT concat(xmin, ctid) FROM pg_inherits WHERE inhrelid = c.oid) END)
                 FROM pg_class c WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts ELSE ARRAY[d.object] END) ORDER BY c.oid)::text
-                ELSE freshet_internal.fingerprint(d.kind, d.object, d.parts)::text END)
+                ELSE concat(freshet_internal.fingerprint(d.kind, d.object, d.parts), freshet_internal.is_replaced(d.kind, d.object)) END)
             FROM freshet_catalog.view_dependency d WHERE d.view_id = $1 ORDER BY d.kind, d.object)), 'UTF8')
     FROM freshet_catalog.view_state s, (
         SELECT string_agg(concat(r.log_id, r.triggers_print, r.partitions_print,
@@ -32,19 +43,24 @@ LANGUAGE sql STABLE AS $$
     WHERE s.view_id = $1 AND logs.plain AND s.refreshed_at IS NOT NULL AND s.obstacle_code IS NULL
 $$;
 
--- Whether one of a view's logs has been emptied, rewritten or dropped since the snapshot, to which it then shows no entries.
-CREATE OR REPLACE FUNCTION freshet_internal.has_newer_logs(view_id bigint) RETURNS boolean
+-- Whether the snapshot is too old for a view's logs, its storage or the definitions under it. A log or a layer that has since been
+-- truncated, rewritten or dropped looks empty.
+CREATE OR REPLACE FUNCTION freshet_internal.has_newer_parts(view_id bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     RETURN EXISTS (
-        SELECT FROM freshet_catalog.log_reader r, to_regclass('freshet_internal.log_' || r.log_id) entries
-        WHERE r.view_id = $1 AND NOT EXISTS (SELECT FROM pg_class WHERE oid = entries AND relfilenode = pg_relation_filenode(entries)));
+        SELECT FROM (
+            SELECT to_regclass('freshet_internal.log_' || r.log_id)::oid FROM freshet_catalog.log_reader r WHERE r.view_id = $1
+            UNION ALL
+            SELECT unnest(d.parts) FROM freshet_catalog.view_dependency d WHERE d.view_id = $1 AND d.kind = 'guard') part (id)
+        WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = part.id AND relfilenode = pg_relation_filenode(part.id))
+    ) OR EXISTS (SELECT FROM freshet_catalog.view_dependency d WHERE d.view_id = $1 AND freshet_internal.is_replaced(d.kind, d.object));
 END
 $$;
 
 -- Whether a version can vouch for a view. Its query has to be on record, since a suspension shows by dropping that, and so
--- has the table of each log. No table or log may have been truncated since the snapshot. Only the search can tell of partitions,
+-- has the table of each log. Nothing under it may be newer than the snapshot. Only the search can tell of partitions,
 -- of children, or of a log that awaits its upgrade. A table counts as having children until it is analysed after losing the last.
 CREATE OR REPLACE FUNCTION freshet_internal.can_be_versioned(view_id bigint) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -53,7 +69,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
             SELECT FROM pg_class c
             WHERE c.oid = ANY (CASE d.kind WHEN 'guard' THEN d.parts WHEN 'table' THEN ARRAY[d.object] END)
                 AND (c.relhassubclass OR c.relfilenode <> pg_relation_filenode(c.oid))))
-        AND NOT freshet_internal.has_newer_logs($1) AND NOT EXISTS (
+        AND NOT freshet_internal.has_newer_parts($1) AND NOT EXISTS (
             SELECT FROM freshet_catalog.log_reader r JOIN freshet_catalog.log_capture c USING (log_id)
             WHERE r.view_id = $1 AND (
                 c.relation::oid NOT IN (SELECT object FROM freshet_catalog.view_dependency t WHERE t.view_id = $1 AND t.kind = 'table')

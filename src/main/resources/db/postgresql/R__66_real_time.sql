@@ -105,14 +105,28 @@ BEGIN
 END
 $$;
 
--- The same for a query that is only text, once it has locked its tables.
+CREATE OR REPLACE FUNCTION freshet_internal.catalog_versions(relations oid[]) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT concat(xmin, ctid) FROM pg_class WHERE oid = ANY (relations)
+             UNION ALL SELECT concat(xmin, ctid) FROM pg_attribute WHERE attrelid = ANY (relations) ORDER BY 1);
+
+-- Whether a new snapshot would show other versions of some relations than these.
+CREATE OR REPLACE FUNCTION freshet_internal.are_altered(relations oid[], versions text[]) RETURNS boolean
+LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT freshet_internal.catalog_versions(relations) <> versions);
+END
+$$;
+
+-- For a query that is only text, once it has locked its tables: whether a migration has changed one since the snapshot.
 CREATE OR REPLACE FUNCTION freshet_internal.has_locked_newer_tables() RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN EXISTS (
-    SELECT FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
-    WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.mode = 'AccessShareLock'
-        AND CASE WHEN c.oid IS NULL OR c.relfilenode NOT IN (0, pg_relation_filenode(c.oid))
-                 THEN (pg_identify_object('pg_class'::regclass, l.relation, 0)).type = 'table' END);
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    locked oid[] := ARRAY(SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessShareLock');
+BEGIN
+    RETURN freshet_internal.are_altered(locked, freshet_internal.catalog_versions(locked));
+END
+$$;
 
 -- Being VOLATILE, it reads with a new snapshot at READ COMMITTED. The first argument gives the type of the rows.
 CREATE OR REPLACE FUNCTION freshet_internal.with_new_snapshot(anyelement, query text) RETURNS SETOF anyelement
@@ -144,7 +158,7 @@ BEGIN
     ELSE
         EXECUTE freshet_internal.unbound_query(view_id, 'LIMIT 0');
         outdated := freshet_internal.has_locked_newer_tables();
-        query := freshet_internal.unbound_query(view_id);
+        query := freshet_internal.unbound_query(view_id, '');
         row_type := (SELECT s.relation FROM freshet_catalog.view_state s WHERE s.view_id = $1);
     END IF;
     IF outdated THEN
@@ -155,21 +169,23 @@ END
 $$;
 
 -- While a migration or a suspension has a view unbound, its query is only text. This gives the statement that runs it.
--- The view keeps its former types meanwhile, and a cast to one of those must not round or cut a value.
-CREATE OR REPLACE FUNCTION freshet_internal.unbound_query(view_id bigint, ending text DEFAULT '') RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+-- The view keeps its former types meanwhile, and a cast to one of those must not round or cut a value. Columns go by name, since
+-- a star may now stand for others. Being VOLATILE, this has the text from a migration that the reader waited for.
+CREATE OR REPLACE FUNCTION freshet_internal.unbound_query(view_id bigint, ending text) RETURNS text
+LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN (
         SELECT format('SELECT * FROM freshet_internal.under_settings(NULL::%s, %L, %L, %L)', s.relation,
-                      format(E'SELECT %s FROM (SELECT * FROM (\n%s\n) query (%s) OFFSET 0) query WHERE %s %s',
-                             shown.casts, coalesce(v.renamed_query, v.query), shown.names, shown.checks, ending),
+                      format(E'SELECT %s FROM (SELECT * FROM (\n%s\n) query OFFSET 0) query WHERE %s %s',
+                             shown.casts, coalesce(v.renamed_query, v.query), shown.checks, ending),
                       array_to_string(ARRAY(SELECT quote_ident(unnest('pg_catalog'::text || v.search_path || 'pg_temp'::text))), ', '),
                       v.time_zone)
         FROM freshet_catalog.materialized_view v JOIN freshet_catalog.view_state s ON s.view_id = v.id, LATERAL (
-            SELECT string_agg(former, ', ' ORDER BY attnum) AS casts, string_agg('c' || attnum, ', ' ORDER BY attnum) AS names,
-                   string_agg(format('CASE WHEN c%1$s::text <> %2$s::text THEN freshet_internal.check_fit(c%1$s, %2$s, %3$L) ELSE true END',
-                                     attnum, former, format('%s.%I', s.relation, attname)), ' AND ') AS checks
-            FROM pg_attribute, format('c%s::%s', attnum, format_type(atttypid, atttypmod)) former
+            SELECT string_agg(former, ', ' ORDER BY attnum) AS casts,
+                   -- A real is written with too few digits to show that it was rounded.
+                   string_agg(format('CASE WHEN %4$L OR query.%1$I::text <> %2$s::text THEN freshet_internal.check_fit(query.%1$I, %2$s, %3$L) ELSE true END',
+                                     attname, former, format('%s.%I', s.relation, attname), atttypid = 'real'::regtype), ' AND ') AS checks
+            FROM pg_attribute, format('query.%I::%s', attname, format_type(atttypid, atttypmod)) former
             WHERE attrelid = s.relation AND attnum > 0) shown
         WHERE v.id = $1);
 END

@@ -1,8 +1,8 @@
 -- What a real-time view's own functions are made from, and what they call.
 
-CREATE OR REPLACE FUNCTION freshet_internal.has_newer_files(view_id bigint) RETURNS boolean
+CREATE OR REPLACE FUNCTION freshet_internal.has_outdated_snapshot(view_id bigint) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN freshet_internal.has_newer_tables(view_id) OR freshet_internal.has_newer_logs(view_id);
+RETURN freshet_internal.has_newer_tables(view_id) OR freshet_internal.has_newer_parts(view_id);
 
 -- Whether a correction would hold, where the view has no sound version. A snapshot that is older than the routine has other
 -- layers and positions.
@@ -11,7 +11,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mod
 DECLARE
     routine oid := to_regproc(format('freshet_internal.view_%s_correction', view_id));
 BEGIN
-    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine) AND NOT freshet_internal.has_newer_files(view_id)
+    RETURN EXISTS (SELECT FROM pg_proc WHERE oid = routine) AND NOT freshet_internal.has_outdated_snapshot(view_id)
         AND NOT freshet_internal.is_recovered(view_id) AND NOT EXISTS (SELECT FROM freshet_internal.view_obstacles(view_id));
 END
 $$;
@@ -56,8 +56,8 @@ CREATE OR REPLACE PROCEDURE freshet_internal.create_correction(
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $procedure$
 DECLARE
     files text := format('ARRAY[%s]::oid[]', (
-        SELECT string_agg(format('pg_relation_filenode(%s::oid), pg_relation_filenode(%s::oid)',
-                                 c.relation::oid, ('freshet_internal.log_' || c.log_id)::regclass::oid), ', ' ORDER BY c.log_id)
+        SELECT string_agg(format('pg_relation_filenode(%s::oid), pg_relation_filenode(to_regclass(%L))',
+                                 c.relation::oid, 'freshet_internal.log_' || c.log_id), ', ' ORDER BY c.log_id)
         FROM freshet_catalog.log_capture c WHERE c.log_id = ANY (logs)));
     result text := format('freshet_internal.view_%s_result', view_id);
     outputs text := format('OUT usable$ boolean, OUT lost$ tid[], OUT gained$ %1$s[], OUT stamps$ %1$s', result);
@@ -88,7 +88,7 @@ BEGIN
     END IF;
     files$ := NULL;
   END IF;
-%4$s  usable$ := CASE WHEN files$ = %6$s THEN true ELSE NOT freshet_internal.has_newer_files(%2$s) END;
+%4$s  usable$ := CASE WHEN files$ = %6$s THEN true ELSE NOT freshet_internal.has_outdated_snapshot(%2$s) END;
 EXCEPTION WHEN OTHERS OR assert_failure THEN
   RAISE DEBUG ''the view runs its query: %%'', SQLERRM;
   usable$ := false;

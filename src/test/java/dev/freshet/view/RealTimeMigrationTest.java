@@ -54,7 +54,8 @@ class RealTimeMigrationTest extends ViewScenario {
             strings = {
                 "alter table sale add remark text",
                 "alter table sale alter amount type bigint",
-                "create table other as table sale; drop table sale; alter table other rename to sale"
+                "create table other as table sale; drop table sale; alter table other rename to sale",
+                "alter table sale add a int; update sale set a = amount; alter table sale drop amount; alter table sale rename a to amount"
             })
     void aReadThatWaitedForAMigrationGivesTheQuerysRows(String migration) {
         create("amounts", AMOUNTS, REAL_TIME);
@@ -70,6 +71,70 @@ class RealTimeMigrationTest extends ViewScenario {
     }
 
     @Test
+    void aReadThatWaitedForASwapUnderASuspendedLogSeesTheOtherTable() {
+        create("amounts", AMOUNTS, REAL_TIME);
+        sql.execute("create table other (like sale)");
+        suspend();
+        assertThat(
+                        readBehind(
+                                "insert into other table sale; alter table sale rename to former; alter table other rename to sale"))
+                .containsExactly("1|10", "2|20", "3|5");
+    }
+
+    @Test
+    void aReadThatWaitedGoesByTheNamesAtUnbinding() {
+        create("amounts", AMOUNTS, REAL_TIME);
+        assertThat(
+                        readBehind(
+                                "alter table sale rename amount to net; call freshet.unbind('sale'); alter table sale add amount int default 0"))
+                .containsExactly("1|10", "2|20", "3|5");
+    }
+
+    @Test
+    void aReadStillNoticesAnEmptiedLogAfterThatLogWasRepaired() {
+        create("amounts", AMOUNTS, REAL_TIME);
+        sql.execute("drop trigger "
+                + sql.value(
+                        "select min(tgname) from pg_trigger where tgrelid = 'sale'::regclass and tgname like '%delete'")
+                + " on sale");
+        refresh("amounts", "COMPLETE");
+        sql.execute(RAISE);
+        assertThat(sql.isCorrected("amounts")).isTrue();
+        assertThat(readBehind("call freshet.unbind('sale')")).containsExactly("1|11", "2|20", "3|5");
+    }
+
+    @Test
+    void theColumnsOfAStarKeepTheirPlacesWhileTheViewIsUnbound() {
+        sql.execute("create table item (id int primary key, a int, b int); insert into item values (1, 2, 3)");
+        create("items", "select * from item", REAL_TIME);
+        sql.execute("begin", "call freshet.unbind('item')", "alter table item drop a, add a int default 7");
+        assertThat(sql.rows("select id, a, b from items")).containsExactly("1|7|3");
+        sql.execute("rollback");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "create or replace function scaled(n int) returns int immutable language plpgsql as $$ begin return n * 3; end $$",
+                "create or replace view counted as select id, amount from sale where id > 1",
+                "truncate freshet_internal.view_%d_result"
+            })
+    void aSnapshotThatIsOlderThanAChangeUnderTheViewGetsWhatTheQueryGives(String change) {
+        sql.execute("""
+                create function scaled(n int) returns int immutable language plpgsql as $$ begin return n * 2; end $$;
+                create view counted as select id, amount from sale""");
+        String query = "select id, scaled(amount) as amount from counted";
+        long id = create("amounts", query, REAL_TIME).path("id").asLong();
+        sql.execute(RAISE);
+        assertThat(sql.isCorrected("amounts")).isTrue();
+        try (Sql reader = session()) {
+            reader.execute("begin isolation level repeatable read", "select 1");
+            sql.execute(change.replace("%d", Long.toString(id)));
+            assertThat(reader.rows("table amounts")).containsExactlyInAnyOrderElementsOf(reader.rows(query));
+        }
+    }
+
+    @Test
     void aReadThatWaitedForALoadUnderASuspendedLogSeesTheNewRows() {
         create("amounts", AMOUNTS, REAL_TIME);
         suspend();
@@ -81,6 +146,7 @@ class RealTimeMigrationTest extends ViewScenario {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             int        | numeric(6, 2) | 2            | 1.6
             varchar(2) | varchar(9)    | 'ab'         | 'abc'
+            real       | float8        | 0.5          | 0.1
             date       | timestamp     | '2031-01-01' | '2031-01-01 12:00'
             """)
     void aValueThatDoesNotFitAFormerTypeIsAnErrorAndIsNotRounded(
