@@ -63,7 +63,7 @@ final class CorrectionProgram {
                 objects.logs().stream().map(log -> log.stored().id()).toList());
     }
 
-    /** A refresh has steps that set these, which would cost a short read a fiftieth of its time. */
+    /** A refresh sets these in steps of its own, which a short read is spared. */
     private List<String> plannerSettings() {
         return List.of(
                 "plan_cache_mode = force_generic_plan",
